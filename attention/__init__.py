@@ -1,0 +1,1 @@
+"""The two papers as numerics: saliency, gaze model, fitting, search. No devices, no clock."""

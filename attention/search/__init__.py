@@ -1,0 +1,1 @@
+"""Depth-aware visual search (Belardinelli and Pirri, 2006)."""

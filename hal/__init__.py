@@ -1,0 +1,1 @@
+"""Head and camera contracts, geometry, limits, and the devices behind them."""

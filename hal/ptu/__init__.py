@@ -1,0 +1,1 @@
+"""The PTU-D46: its protocol, a driver for it and an emulator of it."""

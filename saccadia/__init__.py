@@ -1,0 +1,1 @@
+"""Saccadia makes a pan-tilt camera decide where to look."""

@@ -1,0 +1,1 @@
+"""Scenarios, runs, evaluation, scoring against human gaze, and their reports."""

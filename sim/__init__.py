@@ -1,0 +1,1 @@
+"""Simulated worlds and the cameras that see them."""

@@ -1,0 +1,31 @@
+"""Ground truth: what is really in the world. It travels only in `info`."""
+
+from typing import NamedTuple
+
+from saccadia.hal.geometry import Pose
+
+
+class Target(NamedTuple):
+    """One thing in the world as seen from the head, in radians."""
+
+    id: int
+    kind: str
+    direction: Pose
+    """The centre of its bounding box."""
+    half_size: Pose
+    """Half its bounding box's extent in pan and in tilt."""
+    velocity: Pose
+    distance_m: float
+    visible: bool
+    """Whether it is in line of sight, wherever the camera points."""
+    worth: bool
+    """Whether the scenario counts it as worth looking at now."""
+
+
+class Truth(NamedTuple):
+    """The world at one instant, in seconds from the episode's start."""
+
+    time: float
+    pose: Pose
+    """Where the head really points."""
+    targets: tuple[Target, ...]
