@@ -1,0 +1,110 @@
+"""Reading of video files, one frame at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from saccadia.hal.arrays import Image
+from saccadia.hal.errors import InputError
+from saccadia.hal.pictures import check_file, check_size
+
+MAX_FPS = 2000
+
+
+class VideoFrame(NamedTuple):
+    """An upright RGB picture and its time in seconds from the first frame."""
+
+    time: float
+    image: Image
+
+
+class Video:
+    """A video file. It holds nothing open, and `frames` may be called any number of times.
+
+    Attributes:
+        width: Pixels across, after the turn that a phone's portrait video asks for.
+        height: Pixels down, likewise.
+        fps: The mean frame rate.
+        frame_count: How many frames the header promises, or 0 if it does not say. A file that was
+            cut short has fewer.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        """Read the header and the first frame, raising `InputError` unless both are sound."""
+        self.path = Path(path)
+        check_file(self.path)
+        with self._open() as container:
+            stream = container.streams.video[0]
+            check_size(self.path, stream.width, stream.height)
+            first = next(_decode(container), None)
+            # FFmpeg would also play a text file, as a scrolling terminal.
+            if first is None or container.format.name == "tty":
+                raise InputError(f"{self.path}: no frame of it can be decoded as video")
+            self._quarter_turns = round(first.rotation / 90) % 4
+            self.width, self.height = self._turned(first.width, first.height)
+            self.fps = float(stream.average_rate or stream.guessed_rate or 0)
+            if not 0 < self.fps <= MAX_FPS:
+                raise InputError(f"{self.path}: {self.fps:g} frames a second, not 0 to {MAX_FPS}")
+            seconds = (container.duration or 0) / av.time_base
+            self.frame_count = stream.frames or round(seconds * self.fps)
+            # AVI stamps frames in the order of decoding, which is not the order of display.
+            self._is_stamped_on_display = container.format.name != "avi"
+
+    def frames(self, size: tuple[int, int] | None = None) -> Iterator[VideoFrame]:
+        """Yield every frame that can be decoded, at strictly rising times.
+
+        Args:
+            size: Width and height to scale to, which is much cheaper than scaling afterwards.
+        """
+        width, height = self._turned(*(size or (self.width, self.height)))
+        converter = VideoReformatter()
+        origin, time = None, -1 / self.fps
+        with self._open() as container:
+            for frame in _decode(container):
+                ticks = frame.pts if self._is_stamped_on_display else frame.dts
+                expected = time + 1 / self.fps
+                if ticks is None or frame.time_base is None:
+                    time = expected
+                else:
+                    stamp = ticks * frame.time_base
+                    # Stamps start again where recordings were joined end to end.
+                    if origin is None or float(stamp - origin) <= time:
+                        origin = stamp - expected if origin is not None else stamp
+                    time = float(stamp - origin)
+                rgb = converter.reformat(
+                    frame, width, height, "rgb24", interpolation="AREA", threads=1
+                )
+                image = np.ascontiguousarray(np.rot90(rgb.to_ndarray(), self._quarter_turns))
+                yield VideoFrame(time, image)
+
+    def _open(self) -> InputContainer:
+        try:
+            # An absolute path keeps FFmpeg from reading a colon in the name as a protocol.
+            container = av.open(str(self.path.absolute()), metadata_errors="replace")
+        except av.FFmpegError as error:
+            raise InputError(f"{self.path}: cannot be decoded as video: {error.strerror}") from None
+        if not container.streams.video or container.streams.video[0].codec_context is None:
+            container.close()
+            raise InputError(f"{self.path}: holds no video that can be decoded")
+        return container
+
+    def _turned(self, width: int, height: int) -> tuple[int, int]:
+        return (height, width) if self._quarter_turns % 2 else (width, height)
+
+
+def _decode(container: InputContainer) -> Iterator[av.VideoFrame]:
+    """Yield the frames, passing over damaged packets and stopping where the file breaks off."""
+    stream = container.streams.video[0]
+    try:
+        for packet in container.demux(stream):
+            try:
+                yield from stream.decode(packet)
+            except av.InvalidDataError:
+                continue
+    except av.FFmpegError:
+        return
