@@ -1,0 +1,86 @@
+"""Where results go: folders that keep earlier results safe, CSV tables and progress bars."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from tqdm import tqdm
+
+from saccadia.hal.errors import InputError
+
+# A spreadsheet runs a cell that starts like this, unless it is a plain number.
+_FORMULA = re.compile(r"(?![-+]\d*[.,]?\d+(?:[eE][-+]?\d+)?\Z)\s*[-+=@]")
+
+
+def claim_folder(folder: str | Path, names: Iterable[str], overwrite: bool = False) -> Path:
+    """Make `folder` ready for the files called `names`. Call it once the input is known good.
+
+    With `overwrite` all earlier files of those names go, so that two runs' results never mix.
+    """
+    folder = Path(folder)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a folder: choose another --out")
+    for name in names:
+        claim_file(folder / name, overwrite).unlink(missing_ok=True)
+    return folder
+
+
+def claim_file(path: str | Path, overwrite: bool = False) -> Path:
+    """Make ready to write one file. An earlier one stays in place until it is written over."""
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a file: choose another --out")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} already exists: choose another --out, or pass --overwrite")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def as_cell(value: object) -> object:
+    """Prepare a value for CSV: floats to 6 decimals, NaN empty, and text never a formula."""
+    if isinstance(value, float):
+        return round(float(value), 6) + 0.0 if value == value else ""
+    if isinstance(value, str) and _FORMULA.match(value):
+        return "'" + value
+    return value
+
+
+class TableWriter:
+    """Writes a CSV file row by row. Each row reaches the system at once, so a kill loses none."""
+
+    def __init__(self, path: Path, columns: Sequence[str]) -> None:
+        self._file = path.open("w", encoding="utf-8", newline="", buffering=1)
+        self._rows = csv.writer(self._file, lineterminator="\n")
+        self.write(columns)
+
+    def write(self, row: Iterable[object]) -> None:
+        """Add one row."""
+        self._rows.writerow(map(as_cell, row))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._file.close()
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write a whole CSV file."""
+    with TableWriter(path, columns) as table:
+        for row in rows:
+            table.write(row)
+
+
+def progress_bar(
+    label: str,
+    items: Iterable[Any] | None = None,
+    *,
+    total: float | None = None,
+    unit: str = "frame",
+    show: bool = True,
+) -> Any:
+    """Return a tqdm bar that shows only on a terminal, and leaves no trace."""
+    hidden = None if show else True
+    return tqdm(items, label, total, leave=False, unit=unit, disable=hidden, dynamic_ncols=True)
