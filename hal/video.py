@@ -62,7 +62,7 @@ class Video:
             size: Width and height to scale to, which is much cheaper than scaling afterwards.
         """
         width, height = self._turned(*(size or (self.width, self.height)))
-        converter = VideoReformatter()
+        sampler, converter = VideoReformatter(), VideoReformatter()
         origin, time = None, -1 / self.fps
         with self._open() as container:
             for frame in _decode(container):
@@ -76,6 +76,11 @@ class Video:
                     if origin is None or float(stamp - origin) <= time:
                         origin = stamp - expected if origin is not None else stamp
                     time = float(stamp - origin)
+                if frame.width > 3 * width and frame.height > 3 * height:
+                    # Four samples for each pixel are enough, and cost the same at any size.
+                    frame = sampler.reformat(
+                        frame, 2 * width, 2 * height, "yuv420p", interpolation="POINT", threads=1
+                    )
                 rgb = converter.reformat(
                     frame, width, height, "rgb24", interpolation="AREA", threads=1
                 )
