@@ -1,0 +1,172 @@
+"""Reads CSV tables as people and spreadsheets save them, a block of rows at a time."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from saccadia.hal.arrays import Array
+from saccadia.hal.errors import InputError
+
+MAX_ROWS = 50_000_000
+MAX_TITLE_LINES = 100
+_MAX_HEADER_CHARACTERS = 100_000
+_BLOCK_ROWS = 2048
+_SEPARATORS = ",;\t| "
+_MISSING = {"", ".", "-", "–", "—", "?", "na", "n/a", "#n/a", "null", "none"}
+_SPELLING = str.maketrans({"−": "-", **dict.fromkeys(" '’\u00a0\u202f")})
+# A mark that cannot be grouping thousands: not before three digits, or after 0 or four digits.
+_DECIMAL_MARK = re.compile(
+    r"\d([.,])(?:\d{1,2}|\d{4,}|\d+[eE]\S+)$|(?:^-?0|\d{4}|[.,]\d{3})([.,])\d+$", re.MULTILINE
+)
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\D\d*)?") for mark in ".,"}
+
+
+def column_key(name: str) -> str:
+    """Reduce a column's name to its lower-case letters and digits: `Gaze X [px]` is `gazexpx`."""
+    return re.sub(r"[^a-z0-9]", "", name.lower().replace("μ", "u").replace("µ", "u"))
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Open UTF-8 text, gzipped if so named. Other bytes survive as surrogate escapes."""
+    try:
+        with (
+            gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream,
+            io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="") as text,
+        ):
+            yield text
+    except (OSError, EOFError, zlib.error, csv.Error) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+class Table:
+    """A CSV file with any common separator, decimal mark, title lines and empty rows.
+
+    Attributes:
+        header: The column names as written.
+        keys: Their `column_key`s, by which columns are asked for.
+    """
+
+    def __init__(self, path: str | Path, is_header: Callable[[set[str]], bool], needs: str) -> None:
+        """Find the header.
+
+        Args:
+            path: The file.
+            is_header: Says whether a row with these keys is the header.
+            needs: The columns that it looks for, in words, for the refusal.
+        """
+        self.path = Path(path)
+        self._decimal_mark = ""
+        self.header = self._find_header(is_header, needs)
+        self.keys = [column_key(name) for name in self.header]
+
+    def _find_header(self, is_header: Callable[[set[str]], bool], needs: str) -> list[str]:
+        with open_text(self.path) as text:
+            head = text.read(_MAX_HEADER_CHARACTERS)
+        if "\0" in head:
+            raise InputError(f"{self.path}: not UTF-8 text; save it as CSV in UTF-8")
+        if not head.strip():
+            raise InputError(f"{self.path}: the file is empty")
+        lines = list(islice(io.StringIO(head, newline=""), MAX_TITLE_LINES + 1))
+        for self._header_line, line in enumerate(lines, 1):
+            for self._separator in _SEPARATORS:
+                (cells,) = csv.reader([line], delimiter=self._separator, skipinitialspace=True)
+                if is_header({column_key(cell) for cell in cells}):
+                    while not cells[-1].strip():
+                        cells.pop()
+                    return cells
+        first = head.strip().splitlines()[0]
+        raise InputError(f"{self.path}: found no header with {needs}; it starts {first!r:.80}")
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Yield each row that holds data, as wide as the header, after its line number."""
+        header, width = self.header, len(self.header)
+        with open_text(self.path) as text:
+            below = islice(text, self._header_line, None)
+            reader = csv.reader(below, delimiter=self._separator, skipinitialspace=True)
+            for row in reader:
+                line = self._header_line + reader.line_num
+                if len(row) != width:
+                    if len(row) == 1 and row[0].startswith("#"):
+                        continue
+                    if any(row[width:]):
+                        raise InputError(
+                            f"{self.path}: line {line} has {len(row)} cells but the header {width}"
+                        )
+                    row = (row + [""] * width)[:width]
+                if any(row) and row != header:
+                    yield line, row
+
+    def blocks(self) -> Iterator[tuple[Sequence[int], Sequence[list[str]]]]:
+        """Yield `rows` in blocks: their line numbers, then the rows."""
+        rows = self.rows()
+        while block := list(islice(rows, _BLOCK_ROWS)):
+            lines, cells = zip(*block, strict=True)
+            if lines[-1] > MAX_ROWS:
+                raise InputError(f"{self.path}: longer than the limit of {MAX_ROWS:,} lines")
+            yield lines, cells
+
+    def read(self, numbers: Collection[str], texts: Collection[str] = ()) -> dict[str, Array]:
+        """Return whole columns by key: `numbers` as floats, NaN if missing, and `texts` as str."""
+        for key in (*numbers, *texts):
+            if self.keys.count(key) > 1:
+                name = self.header[self.keys.index(key)]
+                raise InputError(f"{self.path}: more than one column is named {name!r}")
+        parts: dict[str, list[Array]] = {key: [] for key in (*numbers, *texts)}
+        places = {key: self.keys.index(key) for key in parts}
+        for lines, rows in self.blocks():
+            cells = {key: [row[place] for row in rows] for key, place in places.items()}
+            self._decimal_mark = self._decimal_mark or _decimal_mark([cells[k] for k in numbers])
+            for key in numbers:
+                parts[key].append(self._numbers(cells[key], lines, self.header[places[key]]))
+            for key in texts:
+                # Equal cells share one string, so a column costs a pointer a row.
+                shared = {cell: cell.strip() for cell in set(cells[key])}
+                parts[key].append(np.array([shared[cell] for cell in cells[key]], dtype=object))
+        if not all(parts.values()):
+            raise InputError(f"{self.path}: has no rows of data")
+        return {key: np.concatenate(parts.pop(key)) for key in places}
+
+    def _numbers(self, cells: list[str], lines: Sequence[int], name: str) -> Array:
+        plain = cells
+        if self._decimal_mark == ",":
+            plain = [cell.replace(".", "?").replace(",", ".") for cell in cells]
+        try:
+            return np.array([cell or "nan" for cell in plain], dtype=float)
+        except ValueError:
+            pairs = zip(cells, lines, strict=True)
+            return np.array([self._number(cell, line, name) for cell, line in pairs])
+
+    def _number(self, cell: str, line: int, name: str) -> float:
+        text = cell.strip().translate(_SPELLING)
+        if text.lower() in _MISSING:
+            return np.nan
+        problem = "is not a number"
+        grouping = "." if self._decimal_mark == "," else ","
+        if _GROUPED[grouping].fullmatch(text):
+            if self._decimal_mark or "." in text:
+                text = text.replace(grouping, "")
+            else:
+                text, problem = "", "may hold a decimal comma or thousands: save it with points"
+        try:
+            return float(text.replace(",", "."))
+        except ValueError:
+            raise InputError(f"{self.path}: line {line}: {name} {cell!r:.40} {problem}") from None
+
+
+def _decimal_mark(columns: list[list[str]]) -> str:
+    """Return the decimal mark that most of these cells prove, or nothing if none does."""
+    text = "\n".join(cell.strip() for cells in columns for cell in cells)
+    # The last mark of 1,234,567 is no decimal mark.
+    text = re.sub(r"(?m)^.*([.,])\d{3}\1\d{3}$", "", text)
+    marks = [first or second for first, second in _DECIMAL_MARK.findall(text)]
+    return max(".,", key=marks.count) if marks else ""
