@@ -1,13 +1,15 @@
 """The description of a rig, which is also the rig file's format."""
 
 import math
+from pathlib import Path
 from typing import Literal
 
+import tomli_w
 from pydantic import Field, field_validator
 
 from saccadia.hal.geometry import Pinhole
 from saccadia.hal.limits import Limits
-from saccadia.hal.settings import Settings, check_format
+from saccadia.hal.settings import Settings, check_format, read_toml
 
 RIG_FORMAT = 1
 MAX_PICTURE_SIDE = 8192
@@ -16,6 +18,10 @@ MAX_PICTURE_SIDE = 8192
 class CameraSpec(Settings):
     """The camera, as the controller sees it: upright and undistorted."""
 
+    source: int | str | None = None
+    """A real camera: its index, device, URL or video file."""
+    right_source: int | str | None = None
+    """The second camera of a real stereo pair, parallel to the first and of the same kind."""
     width: int = Field(default=320, ge=32, le=MAX_PICTURE_SIDE)
     height: int = Field(default=240, ge=32, le=MAX_PICTURE_SIDE)
     fov_deg: float = Field(default=60.0, ge=2, le=140)
@@ -23,6 +29,12 @@ class CameraSpec(Settings):
     fps: float = Field(default=30.0, ge=1, le=240)
     delay_s: float = Field(default=0.06, ge=0, le=1.5)
     """From exposure to delivery."""
+    lens_fov_deg: float | None = Field(default=None, ge=2, le=170)
+    """A real camera's own view along its rows. Unset, the largest crop that fits is `fov_deg`."""
+    roll_deg: float = Field(default=0.0, ge=-360, le=360)
+    """How far clockwise a real camera's picture must be turned to stand upright."""
+    distortion: tuple[float, ...] = Field(default=(), max_length=5)
+    """A real lens's k1, k2, p1, p2 and k3, as OpenCV defines them; those left out are 0."""
     baseline_m: float = Field(default=0.0, ge=0, le=2)
     """Distance to a second camera on the right; 0 for none."""
     noise: float = Field(default=2.0, ge=0, le=50)
@@ -41,17 +53,30 @@ class CameraSpec(Settings):
 class HeadSpec(Settings):
     """The pan-tilt unit and its link."""
 
+    port: str | None = None
+    """A real head: a serial device, a pyserial URL, or `module:factory` for another make."""
     model: Literal["d46-17", "d46-70", "e46-17"] = "d46-17"
     """The unit that is simulated or emulated. A real one says what it is."""
     baud: int = Field(default=9600, ge=600, le=115200)
+    """The rate that the unit starts up with."""
+    run_baud: int | None = Field(default=None, ge=600, le=115200)
+    """A rate to switch to until the head is closed. The unit does not store it."""
     command_s: float = Field(default=0.025, ge=0, le=0.5)
     """How long the unit takes to serve one command, beyond wire time."""
+    motion_delay_s: float | None = Field(default=None, ge=0, le=0.5)
+    """From a command's last byte to its effect. Unset, it is half of the time to serve it."""
+    pan_sign: Literal[1, -1] = 1
+    """-1 if the unit's positive pan turns the picture's view right."""
+    tilt_sign: Literal[1, -1] = 1
+    """-1 if the unit's positive tilt turns the picture's view down."""
 
 
 class RigSpec(Settings):
     """Everything that a policy may know about the rig that it drives."""
 
     format: int = RIG_FORMAT
+    calibrated: bool = False
+    """Whether signs and scale were measured. If not, a real run measures them first."""
     camera: CameraSpec = CameraSpec()
     head: HeadSpec = HeadSpec()
     limits: Limits = Limits()
@@ -62,3 +87,14 @@ class RigSpec(Settings):
     @classmethod
     def _readable(cls, version: int) -> int:
         return check_format(version, RIG_FORMAT)
+
+
+def load_rig(path: str | Path) -> RigSpec:
+    """Read a rig file."""
+    return RigSpec.parse(read_toml(path), str(path))
+
+
+def rig_toml(spec: RigSpec) -> str:
+    """Return the text of a rig file that holds what was set in `spec`."""
+    values = spec.model_dump(exclude_unset=True, exclude_none=True)
+    return tomli_w.dumps({"format": RIG_FORMAT, **values})

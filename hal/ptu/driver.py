@@ -1,0 +1,230 @@
+"""The driver's whole logic, free of I/O: bytes and the time go in, and bytes come out.
+
+It connects, then tracks. After a bad or missing reply it synchronises and carries on. If that
+fails, or the unit has restarted, it reports a fault and connects again for as long as it takes.
+A limit marker ends the run, unless it turns out to be part of a power-up reset.
+"""
+
+import logging
+import math
+from collections.abc import Callable
+from contextlib import suppress
+
+from saccadia.hal.contracts import Aim, HeadState, Health
+from saccadia.hal.errors import DeviceError
+from saccadia.hal.geometry import Pose
+from saccadia.hal.ptu.handshake import RESET_ADVICE, RESET_S, greet, identify, switch_baud
+from saccadia.hal.ptu.link import Link, LinkError, Talk
+from saccadia.hal.ptu.tracking import Tracker
+from saccadia.hal.spec import RigSpec
+
+SILENCE_S = 10.0
+"""How long to wait for a first sign of life. A unit in mid-reset is silent for seconds."""
+
+_MOST_FAILURES = 6
+_log = logging.getLogger(__name__)
+
+
+class Driver:
+    """Drives one unit. Its owner calls `receive` and `advance`, the latter by `wake_at`.
+
+    Args:
+        spec: The rig.
+        name: The port, for messages.
+        serial: Whether bytes take wire time.
+        reset: Whether to recalibrate the unit on connecting, which sweeps its whole range.
+        silence_s: How long to wait for a first sign of life.
+    """
+
+    def __init__(
+        self,
+        spec: RigSpec,
+        name: str,
+        *,
+        serial: bool = True,
+        reset: bool = False,
+        silence_s: float = SILENCE_S,
+    ) -> None:
+        self.link = Link(spec.head, serial)
+        self.tracker: Tracker | None = None
+        self.wake_at = -math.inf
+        self.ready = False
+        """Whether the unit is connected and its position known."""
+        self.finished = False
+        self.failure = ""
+        """Why the driver has given up."""
+        self.fault = ""
+        self.errand: Callable[[Link, Tracker], Talk[None]] | None = None
+        """A conversation to have with the halted unit; None again once it is over."""
+        self._spec = spec
+        self._name = name
+        self._reset = reset
+        self._silence_s = silence_s
+        self._run_baud = (serial and spec.head.run_baud) or spec.head.baud
+        self._errors = 0
+        self._halting = False
+        self._talk = self._live()
+
+    def receive(self, data: bytes, time: float) -> None:
+        """Take bytes from the unit."""
+        self.link.receive(data, time)
+
+    def advance(self, time: float) -> bytes:
+        """Act on what has happened by `time`, and return the bytes to send now."""
+        self.link.now = time
+        step = next(self._talk, None)
+        self.finished = step is None
+        data, self.wake_at = step or (b"", math.inf)
+        return data
+
+    def aim(self, aim: Aim) -> None:
+        """Follow `aim`, unless the unit is away."""
+        if self.tracker and self.ready:
+            self.tracker.scheduler.follow(aim)
+
+    def halt(self) -> None:
+        """Stop the head with the next command."""
+        self._halting = True
+        if self.tracker:
+            self.tracker.scheduler.follow(None)
+
+    def close(self) -> None:
+        """Halt the head and put the baud rate back; `finished` tells when that is done."""
+        if not self.failure:
+            self._talk = self._leave(self.wake_at if self.link.waiting else -math.inf)
+
+    def report(self, problem: str) -> None:
+        """Note that the unit is out of reach."""
+        if self.tracker and not self.fault:
+            _log.warning("%s: %s; waiting for the head to come back", self._name, problem)
+        self.ready, self.fault = False, self.fault or f"{self._name}: {problem}"
+
+    def state(self, time: float) -> HeadState:
+        """Estimate the state at `time`."""
+        return self.tracker.state(time) if self.tracker else HeadState(Pose())
+
+    def health(self) -> Health:
+        """Report on the link, or raise `DeviceError` if the driver has given up."""
+        if self.failure:
+            raise DeviceError(self.failure)
+        return Health(self.link.sent, self._errors, self.fault)
+
+    def _live(self) -> Talk[None]:
+        try:
+            while True:
+                tracker = yield from self._connect()
+                try:
+                    yield from self._serve(tracker)
+                except LinkError as error:
+                    self._errors += 1
+                    self.report(str(error))
+        except DeviceError as error:
+            self.ready, self.failure = False, f"{self._name}: {error}"
+        yield from self._leave(-math.inf)
+
+    def _connect(self) -> Talk[Tracker]:
+        link, start, home_baud = self.link, self.link.now, self._spec.head.baud
+        while True:
+            try:
+                return (yield from self._take_over())
+            except LinkError as error:
+                resetting = bool(link.markers) or link.restarted
+                patience = RESET_S if resetting else self._silence_s
+                if self.tracker is None and link.now - start > patience:
+                    raise DeviceError(f"{error} at {link.baud} baud: {_advice(link)}") from None
+            link.forget_pace()
+            link.replies.clear()
+            if link.markers:
+                # The unit may not be listening, so leave it in peace until its reset has ended.
+                yield from link.pause(2.0)
+            else:
+                link.baud = self._run_baud if link.baud == home_baud else home_baud
+
+    def _take_over(self) -> Talk[Tracker]:
+        link = self.link
+        yield from greet(link)
+        if self.tracker:
+            self._judge_markers()
+        if self._reset:
+            yield from link.ask("R", patience=RESET_S)
+            self._reset = False
+        link.markers, link.configured = "", False
+        yield from switch_baud(link, self._run_baud)
+        tracker = Tracker(link, (yield from identify(link)), self._spec)
+        yield from tracker.settle()
+        if self.tracker:
+            _log.warning("%s: the head is back", self._name)
+        link.configured, link.restarted = True, False
+        self.tracker, self.ready, self.fault = tracker, True, ""
+        return tracker
+
+    def _serve(self, tracker: Tracker) -> Talk[None]:
+        """Track until the unit needs connecting afresh."""
+        link, failures = self.link, 0
+        while self.ready:
+            try:
+                if link.restarted:
+                    self.report("the unit has restarted")
+                elif link.markers or self._halting or self.errand:
+                    yield from self._stop(tracker)
+                elif failures:
+                    yield from tracker.mend()
+                elif link.replies:
+                    raise LinkError(link.command, link.replies.popleft())
+                else:
+                    yield from tracker.step()
+                failures = 0
+            except LinkError as error:
+                failures += 1
+                if failures == _MOST_FAILURES:
+                    raise
+                self._errors += 1
+                _log.info("%s: %s", self._name, error)
+                try:
+                    yield from link.synchronise()
+                except LinkError:
+                    raise error from None
+
+    def _stop(self, tracker: Tracker) -> Talk[None]:
+        link = self.link
+        tracker.expect_halt()
+        yield from link.ask("H")
+        self._halting = False
+        if link.markers:
+            yield from link.synchronise()
+            self._judge_markers()
+            self.report("the unit has restarted")
+            return
+        yield from tracker.settle()
+        if self.errand:
+            yield from self.errand(link, tracker)
+            self.errand = None
+
+    def _judge_markers(self) -> None:
+        markers = self.link.markers
+        if markers and not (self.link.restarted or "TTPP" in markers):
+            axis = "pan" if markers[0] == "P" else "tilt"
+            raise DeviceError(
+                f"the {axis} axis hit a limit ('!{markers[0]}' after {self.link.command!r}), "
+                f"so its position is lost: {RESET_ADVICE}"
+            )
+
+    def _leave(self, busy_until: float) -> Talk[None]:
+        link = self.link
+        self.ready = False
+        yield from link.pause(min(busy_until - link.now, 0.3))
+        if self.tracker:
+            self.tracker.expect_halt()
+        with suppress(LinkError):
+            try:
+                link.replies.clear()
+                yield from link.ask("H")
+            except LinkError:
+                yield from link.probe("H")
+            yield from switch_baud(link, self._spec.head.baud)
+
+
+def _advice(link: Link) -> str:
+    if link.heard_at is None:
+        return "check the unit's power and cable; `saccadia check` tries other baud rates"
+    return "the baud rate may be wrong; `saccadia check` tries others"

@@ -1,0 +1,174 @@
+"""The emulated unit as its host sees it: bytes in, bytes out, each at its proper time.
+
+There is no clock and no I/O here. A command is worked out in full as soon as it is received, and
+its effect and its reply are dated in the future, so that nothing needs to tick.
+"""
+
+import math
+import re
+from collections import deque
+from typing import Literal, get_args
+
+import numpy as np
+
+from saccadia.hal.contracts import HeadState
+from saccadia.hal.geometry import Pose
+from saccadia.hal.ptu.commands import Interpreter
+from saccadia.hal.ptu.models import MODELS, Quirks
+from saccadia.hal.ptu.protocol import BITS_PER_BYTE
+from saccadia.hal.spec import HeadSpec
+
+ReplyFault = Literal["drop", "garble", "split", "late", "refuse"]
+Fault = ReplyFault | Literal["limit", "power", "unplug"]
+
+OUTAGE_S = 3.0
+"""How long the power stays off, or the cable out."""
+
+_LATE_S = 0.6
+_SPLIT_S = 0.02
+_LONGEST_COMMAND = 64
+_MOST_WAITING = 1024
+_TOKEN = re.compile(r"(?!\Z)([^ \r\n]*)([ \r\n]?)")
+
+
+class Firmware:
+    """A calibrated unit at factory defaults, at rest at zero.
+
+    Args:
+        spec: Its model, baud rate, timing and mounting.
+        rng: Draws the faults.
+        quirks: How it behaves where the manuals are silent.
+    """
+
+    def __init__(self, spec: HeadSpec, rng: np.random.Generator, quirks: Quirks | None = None):
+        self.quirks = quirks or Quirks()
+        self.model = MODELS[spec.model]
+        self.unit = Interpreter(self.model, self.quirks, spec.baud)
+        self.fault_rate = 0.0
+        """The chance that a command meets one of the reply faults."""
+        self._spec = spec
+        self._delay = spec.command_s / 2 if spec.motion_delay_s is None else spec.motion_delay_s
+        self._rng = rng
+        self._pan, self._tilt = self.unit.axes.values()
+        self._typed = ""
+        self._faults: deque[str] = deque()
+        self._outbox: deque[tuple[float, bytes, int]] = deque()
+        self._heard_until = self._busy_until = self._sent_until = -math.inf
+        self._deaf_until = self._unplugged_until = -math.inf
+
+    @property
+    def next_output(self) -> float:
+        """When `transmit` will next have something."""
+        due = self._outbox[0][0] if self._outbox else math.inf
+        return min(due, self._pan.hit_at, self._tilt.hit_at)
+
+    def state(self, time: float) -> HeadState:
+        """Return the true state at `time`, in whole counts."""
+        pan, pan_rate = self._pan.motion.at(time)
+        tilt, tilt_rate = self._tilt.motion.at(time)
+        pan_step = self._pan.step * self._spec.pan_sign
+        tilt_step = self._tilt.step * self._spec.tilt_sign
+        return HeadState(
+            Pose(round(pan) * pan_step, round(tilt) * tilt_step),
+            Pose(pan_rate * pan_step, tilt_rate * tilt_step),
+        )
+
+    def receive(self, data: bytes, time: float, baud: int | None = None) -> None:
+        """Take bytes that the host began to send at `time`, at `baud` if that is known."""
+        unit = self.unit
+        if time < self._deaf_until or time < self._unplugged_until or baud not in (None, unit.baud):
+            return
+        self._heard_until = max(self._heard_until, time)
+        for text, delimiter in _TOKEN.findall(data.decode("latin-1")):
+            self._take(text, delimiter)
+
+    def transmit(self, time: float, baud: int | None = None) -> bytes:
+        """Return what has reached the host by `time`. At the wrong `baud`, that is rubbish."""
+        data = b""
+        for axis in (self._pan, self._tilt):
+            if axis.hit_at <= time:
+                data += f"!{axis.name[0]}".encode()
+                axis.stall(max(time, self.unit.done_at))
+        while self._outbox and self._outbox[0][0] <= time:
+            due, chunk, rate = self._outbox.popleft()
+            if due >= self._unplugged_until:
+                data += chunk if baud in (None, rate) else b"\xf8" * len(chunk)
+        return data
+
+    def inject(self, fault: Fault, time: float) -> None:
+        """Suffer `fault` at `time`; a reply fault strikes the next command."""
+        if fault == "limit":
+            self._pan.hit_at = time
+        elif fault == "unplug":
+            self._unplugged_until = time + OUTAGE_S
+        elif fault == "power":
+            self.power_cycle(time, OUTAGE_S)
+        else:
+            self._faults.append(fault)
+
+    def power_cycle(self, time: float, seconds_off: float) -> None:
+        """Lose power at `time`, and start up again `seconds_off` later."""
+        self._outbox.clear()
+        self._typed = ""
+        self._pan.stall(time)
+        self._tilt.stall(time)
+        on = self._deaf_until = self._busy_until = self._sent_until = time + seconds_off
+        resets = self.unit.power_up(on)
+        if self.quirks.banner:
+            self._send(f"{self.model.version}\r\n", on, self.unit.baud)
+        if resets:
+            self._finish("*\r\n", on, self.unit.baud)
+
+    def _take(self, text: str, delimiter: str) -> None:
+        unit = self.unit
+        if len(self._outbox) > _MOST_WAITING or self._heard_until < self._deaf_until:
+            return
+        baud, byte_s = unit.baud, BITS_PER_BYTE / unit.baud
+        first_byte = max(self._heard_until + byte_s, self._busy_until)
+        self._heard_until += (len(text) + len(delimiter)) * byte_s
+        if unit.modes.echo:
+            self._send(text + delimiter.replace("\r", self.quirks.return_echo), first_byte, baud)
+        command = self._typed = (self._typed + text)[:_LONGEST_COMMAND]
+        if not (delimiter and command):
+            return
+        self._typed = ""
+        start = max(self._heard_until, self._busy_until)
+        fault = self._draw_fault()
+        if fault == "refuse":
+            reply, unit.done_at = "! Illegal argument\r\n", start
+        else:
+            reply = unit.execute(command, start + self._delay) + "\r\n"
+        ready = start + self._spec.command_s
+        if fault == "garble":
+            index = int(self._rng.integers(len(reply)))
+            reply = f"{reply[:index]}{chr(self._rng.integers(256))}{reply[index + 1 :]}"
+        elif fault == "split":
+            self._send(reply[:1], max(ready, unit.done_at), baud)
+            reply, ready = reply[1:], max(ready, unit.done_at) + _SPLIT_S
+        elif fault == "late":
+            ready += _LATE_S
+        self._finish("" if fault == "drop" else reply, ready, baud)
+
+    def _draw_fault(self) -> str:
+        if self._faults:
+            return self._faults.popleft()
+        if self.fault_rate and self._rng.random() < self.fault_rate:
+            return str(self._rng.choice(get_args(ReplyFault)))
+        return ""
+
+    def _finish(self, reply: str, ready: float, baud: int) -> None:
+        """Send a reset's markers, if any, and then `reply` once the command is done."""
+        unit = self.unit
+        self._busy_until = max(ready, unit.done_at)
+        if unit.markers:
+            for time, marker in unit.markers:
+                self._send(marker, time, baud)
+            unit.markers.clear()
+            if self.quirks.input_during_reset == "dropped":
+                self._deaf_until = self._busy_until
+        self._send(reply, self._busy_until, baud)
+
+    def _send(self, text: str, time: float, baud: int) -> None:
+        wire = len(text) * (BITS_PER_BYTE / baud + self.unit.byte_gap)
+        self._sent_until = max(self._sent_until, time) + wire
+        self._outbox.append((self._sent_until, text.encode("latin-1"), baud))

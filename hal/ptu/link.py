@@ -1,0 +1,189 @@
+"""One command at a time over a link that loses, spoils and delays replies.
+
+A conversation is a generator. It yields a `Step`, and is resumed when the step's time is up or
+something has happened, so it reads like blocking code while doing no I/O.
+
+Replies do not say which command they answer. So after any doubt `synchronise` sends two queries
+whose answers look like no other, and discards all that comes before them.
+"""
+
+import re
+from collections import deque
+from collections.abc import Generator
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from saccadia.hal.ptu.protocol import BITS_PER_BYTE, Kind, Reply, ReplyParser
+from saccadia.hal.spec import HeadSpec
+
+
+class Step(NamedTuple):
+    """Bytes to send now, and how long to wait if nothing happens."""
+
+    data: bytes
+    until: float
+
+
+_T = TypeVar("_T")
+Talk: TypeAlias = Generator[Step, None, _T]
+
+NOTHING = re.compile("")
+ANYTHING = re.compile(".*")
+INTEGER = re.compile(r"-?[0-9]{1,7}")
+DECIMAL = re.compile(r"[0-9]{1,4}\.[0-9]+")
+
+_FEEDBACK_MODE = re.compile(r".*ASCII.*", re.IGNORECASE)
+_RESOLUTION = re.compile(rf"{DECIMAL.pattern}( seconds.*)?")
+_BANNER = re.compile(r"pan.tilt|directed perception|flir", re.IGNORECASE)
+_GRACE_S = 0.15
+_SLOWEST_COMMAND_S = 0.6
+_LONG_REPLY_BYTES = 100
+
+
+class LinkError(Exception):
+    """A command got no reply, or the wrong one."""
+
+    def __init__(self, command: str, reply: Reply | None) -> None:
+        super().__init__(f"{command!r} got " + (f"the reply {reply}" if reply else "no reply"))
+        self.reply = reply
+
+
+class Link:
+    """Sends commands, matches replies to them, and learns how fast the unit answers."""
+
+    def __init__(self, spec: HeadSpec, serial: bool) -> None:
+        self.now = 0.0
+        self.baud = spec.baud
+        """The rate that the host's port must be set to."""
+        self.sent = 0
+        self.command = ""
+        """The latest command."""
+        self.waiting = False
+        """Whether nothing has answered it yet."""
+        self.service_s = spec.command_s
+        """How long the unit has lately taken to answer, beyond wire time."""
+        self.motion_delay_s = spec.motion_delay_s
+        self.heard_at: float | None = None
+        """When the latest bytes came, whatever they were."""
+        self.markers = ""
+        """The axis letters of the latest limit markers."""
+        self.configured = False
+        """Whether the unit has been told to be terse and not to echo."""
+        self.restarted = False
+        """Whether the unit has shown signs of a power cycle."""
+        self.replies: deque[Reply] = deque(maxlen=64)
+        self._serial = serial
+        self._measured = False
+        self._parser = ReplyParser()
+
+    def receive(self, data: bytes, time: float) -> None:
+        """Take bytes from the unit."""
+        self.heard_at = time
+        for reply in self._parser.feed(data):
+            if reply.kind is not Kind.MARKER:
+                if self.command != "V" and _BANNER.search(reply.text + reply.echo):
+                    self.restarted = True
+                self.waiting = False
+                self.replies.append(reply)
+            elif reply.text in ("!P", "!T"):
+                self.markers = self.markers[-7:] + reply.text[1]
+
+    def wire(self, count: int) -> float:
+        """Return how long `count` bytes take."""
+        return count * BITS_PER_BYTE / self.baud if self._serial else 0.0
+
+    def round_trip(self, count: int) -> float:
+        """Return how long a command of `count` bytes keeps the link busy."""
+        return max(0.0, self.wire(count + 3) + self.service_s)
+
+    def latency(self, count: int) -> float:
+        """Return how long a command of `count` bytes takes to have its effect."""
+        delay = self.service_s / 2 if self.motion_delay_s is None else self.motion_delay_s
+        return max(0.0, self.wire(count) + delay)
+
+    def ask(
+        self, command: str, expect: re.Pattern[str] = NOTHING, patience: float = 0.0
+    ) -> Talk[str]:
+        """Send `command` and return the text of its reply, which must match `expect`.
+
+        `patience` is extra time for a command that is known to be slow.
+        """
+        start = self.now
+        deadline = self._deadline(command, 12) + patience
+        yield self._send(command, deadline)
+        while not self.replies and self.now < deadline:
+            yield Step(b"", deadline)
+        reply = self.replies.popleft() if self.replies else None
+        if not reply or reply.kind is not Kind.ACCEPTED or not expect.fullmatch(reply.text):
+            raise LinkError(command, reply)
+        if not patience:
+            self._learn(self.now - start - self.wire(len(command) + 4 + _length(reply.text)))
+        return reply.text
+
+    def insist(
+        self, command: str, expect: re.Pattern[str] = NOTHING, patience: float = 0.0
+    ) -> Talk[str]:
+        """Like `ask`, but try again after a fault. The command must be safe to repeat."""
+        for _ in range(3):
+            try:
+                return (yield from self.ask(command, expect, patience))
+            except LinkError:
+                yield from self.synchronise()
+        return (yield from self.ask(command, expect, patience))
+
+    def probe(self, command: str, expect: re.Pattern[str] = ANYTHING) -> Talk[Reply]:
+        """Send `command`, and discard replies until one matches `expect`."""
+        deadline = self._deadline(command, _LONG_REPLY_BYTES)
+        self.replies.clear()
+        yield self._send(command, deadline)
+        reply = None
+        while self.replies or self.now < deadline:
+            if not self.replies:
+                yield Step(b"", deadline)
+                continue
+            reply = self.replies.popleft()
+            if reply.kind is not Kind.NOISE and expect.fullmatch(reply.text):
+                return reply
+        raise LinkError(command, reply)
+
+    def synchronise(self) -> Talk[None]:
+        """Make sure that no reply is still on its way."""
+        for _ in range(2):
+            try:
+                return (yield from self._flush())
+            except LinkError:
+                continue
+        return (yield from self._flush())
+
+    def pause(self, seconds: float) -> Talk[None]:
+        """Wait for `seconds`, or until the unit sends a line."""
+        deadline = self.now + seconds
+        while not self.replies and self.now < deadline:
+            yield Step(b"", deadline)
+
+    def forget_pace(self) -> None:
+        """Allow for the slowest of units until the next reply is timed."""
+        self._measured = False
+
+    def _flush(self) -> Talk[None]:
+        mode = yield from self.probe("F", _FEEDBACK_MODE)
+        self.restarted |= self.configured and (mode.echo == "F" or "verbose" in mode.text)
+        yield from self.probe("PR", _RESOLUTION)
+
+    def _send(self, command: str, deadline: float) -> Step:
+        self.sent += 1
+        self.command, self.waiting = command, True
+        return Step(f"{command} ".encode(), deadline)
+
+    def _deadline(self, command: str, reply_bytes: int) -> float:
+        service = 1.5 * max(self.service_s, 0.0) if self._measured else _SLOWEST_COMMAND_S
+        return self.now + self.wire(len(command) + reply_bytes) + service + _GRACE_S
+
+    def _learn(self, service: float) -> None:
+        # A busy host can only add to a measurement, so believe fast ones sooner than slow ones.
+        change = service - self.service_s
+        self.service_s += min(0.1 * change, 0.002) if self._measured and change > 0 else change
+        self._measured = True
+
+
+def _length(text: str) -> int:
+    return len(text) + 1 if text else 0

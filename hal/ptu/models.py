@@ -1,0 +1,51 @@
+"""The units that can be emulated, and the behaviour that their manuals leave open."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from saccadia.hal.settings import Settings
+
+
+class Model(NamedTuple):
+    """What sets one kind of unit apart."""
+
+    version: str
+    half_step_arcsec: float
+    pan_range: tuple[int, int]
+    """In half steps, as is `tilt_range`."""
+    tilt_range: tuple[int, int]
+    e_series: bool = False
+
+
+_D_SERIES = (
+    "Pan-Tilt Controller v2.14.0d1(C14/E), (C)2003 Directed Perception, Inc., All Rights Reserved"
+)
+_E_SERIES = (
+    "Pan-Tilt Controller v3.3.0, (C)2010-2011 FLIR Commercial Systems, Inc., All Rights Reserved"
+)
+
+MODELS = {
+    "d46-17": Model(_D_SERIES, 185.1428, (-3090, 3090), (-907, 604)),
+    "d46-70": Model(_D_SERIES, 46.2857, (-12360, 12360), (-3628, 2416)),
+    "e46-17": Model(_E_SERIES, 185.142857, (-3090, 3090), (-907, 604), e_series=True),
+}
+
+
+class Quirks(Settings):
+    """Guesses at what no source settles. The driver must work whichever way they are set."""
+
+    banner: bool = True
+    """Whether the version text is sent at power-up."""
+    sweep_deg_s: float = Field(default=150.0, ge=10, le=100_000)
+    """How fast a reset sweeps the axes."""
+    input_during_reset: Literal["queued", "dropped"] = "dropped"
+    """What becomes of commands that arrive during a reset."""
+    setup_while_moving: Literal["waits", "refused"] = "waits"
+    """What a change of acceleration, base speed or speed bound does to a moving axis."""
+    halt_keeps_target: bool = False
+    """Whether a halted axis remembers its target, so that a speed command starts it again."""
+    return_echo: Literal["\r", "\r\n", " "] = "\r"
+    """How a carriage return is echoed."""
+    illegal_command: str = "Illegal command"
+    """The reason given for an unknown command."""
