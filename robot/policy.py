@@ -1,17 +1,25 @@
-"""What every gaze policy shares: its view of the rig, and its account of itself."""
+"""What every gaze policy shares: its view of the rig, its account of itself, and its orders."""
 
+import math
 from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from gymnasium import spaces
 
 from saccadia.attention.modes import Mode
 from saccadia.hal.arrays import Array
 from saccadia.hal.contracts import Aim
-from saccadia.hal.geometry import Pose
+from saccadia.hal.errors import InputError
+from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.spec import RigSpec
 from saccadia.robot.observation import Observation, View, to_action
+from saccadia.robot.orders import LOOK_S, Order
+
+_ARRIVED = math.radians(1.0)
 
 
 @dataclass(frozen=True)
@@ -39,27 +47,56 @@ class Decision(NamedTuple):
     target: int | None = None
     """A number that stays the same while the same thing is attended; None for nothing."""
 
+    @property
+    def mode_probabilities(self) -> tuple[float, ...]:
+        """The probability of each `Mode`, also when `mode` is certain."""
+        return self.probabilities or tuple(float(mode == self.mode) for mode in Mode)
+
+
+class Event(NamedTuple):
+    """A turn in what the policy attends to."""
+
+    kind: Literal["saccade", "target_acquired", "target_lost"]
+    time: float
+    """Seconds since `reset`."""
+    pan_deg: float
+    tilt_deg: float
+    """With `pan_deg`: the saccade's goal, or where the target is or was last."""
+    target: int | None
+    reason: str
+
 
 class Policy(ABC):
-    """Maps observations to actions. A subclass supplies `decide`, and `forget` if it has state."""
+    """Maps observations to actions. A subclass supplies `decide`, and `forget` if it has state.
+
+    Orders (`look_at`, `hold`, `home`, `resume`) may come from any thread. The newest is taken at
+    the next step, and replaces the one in force. `decide` still runs meanwhile, so that the policy
+    keeps up with the scene.
+    """
 
     def __init__(self, context: PolicyContext) -> None:
         self.context = context
-        self.decision = Decision(Aim(Pose()), "not started")
-        """The latest decision."""
-        self.time = 0.0
-        """Seconds since `reset`, as the observations tell them."""
+        self._listeners: list[Callable[[Event], object]] = []
+        # Appending to a deque and popping from it are atomic, so orders need no lock.
+        self._waiting: deque[Order] = deque(maxlen=1)
+        self._begin()
 
     def reset(self) -> None:
-        """Begin an episode."""
-        self.time = 0.0
+        """Begin an episode, free of the last one's order."""
+        self._begin()
         self.forget()
 
     def __call__(self, observation: Observation) -> Array:
         """Return the action for `observation`."""
         view = View.of(observation)
         self.time += view.dt
-        self.decision = self.decide(view)
+        self._frame_pose = view.frame_pose
+        self._take_order(view.pose)
+        before, self.decision = self.decision, self._overruled(self.decide(view), view.pose)
+        self.events = tuple(self._changes(before))
+        for event in self.events:
+            for listener in self._listeners:
+                listener(event)
         return to_action(self.decision.aim, view.pose, self.context.rig.limits)
 
     @abstractmethod
@@ -68,3 +105,91 @@ class Policy(ABC):
 
     def forget(self) -> None:  # noqa: B027
         """Drop what was learnt in this episode."""
+
+    def look_at(
+        self,
+        pan_deg: float | None = None,
+        tilt_deg: float | None = None,
+        seconds: float | None = LOOK_S,
+        *,
+        pixel: tuple[float, float] | None = None,
+    ) -> None:
+        """Look in a direction, or at an (x, y) pixel of the latest picture, then resume.
+
+        `seconds` includes the way there; None is until the next order.
+        """
+        if pixel is None and pan_deg is not None and tilt_deg is not None:
+            direction = Pose.from_degrees(pan_deg, tilt_deg)
+        elif pixel is not None and pan_deg is None and tilt_deg is None:
+            camera = self.context.rig.camera.pinhole
+            if not (-1 <= pixel[0] <= camera.width and -1 <= pixel[1] <= camera.height):
+                raise InputError(f"{pixel} is outside the {camera.width}×{camera.height} picture")
+            direction = Pose(*camera.directions(np.array(pixel, float), self._frame_pose).tolist())
+        else:
+            raise InputError("look_at takes pan_deg and tilt_deg, or else pixel=(x, y)")
+        self.give(Order("look", direction, seconds))
+
+    def hold(self, seconds: float | None = None) -> None:
+        """Stay still until `resume`, or for `seconds`."""
+        self.give(Order("hold", None, seconds))
+
+    def home(self, seconds: float | None = None) -> None:
+        """Go home, and stay there until `resume`, or for `seconds`."""
+        self.give(Order("home", self.context.rig.limits.home, seconds))
+
+    def resume(self) -> None:
+        """Hand the head back to the policy."""
+        self.give(Order("resume"))
+
+    def give(self, order: Order) -> None:
+        """Leave any order for the next step."""
+        order.check()
+        self._waiting.append(order)
+
+    def on_event(self, listener: Callable[[Event], object]) -> None:
+        """Call `listener` with each event from now on. It runs in the loop, so keep it quick."""
+        self._listeners.append(listener)
+
+    def _begin(self) -> None:
+        self.decision = Decision(Aim(Pose()), "not started")
+        """The latest decision."""
+        self.time = 0.0
+        """Seconds since `reset`, as the observations tell them."""
+        self.events: tuple[Event, ...] = ()
+        """What happened in the latest step."""
+        self.order: Order | None = None
+        """The order in force, with its direction settled."""
+        self.new_order: Order | None = None
+        """The order taken in the latest step, as it was given."""
+        self._order_ends = math.inf
+        self._frame_pose = self.context.rig.limits.home
+
+    def _take_order(self, pose: Pose) -> None:
+        new = self.new_order = self._waiting.popleft() if self._waiting else None
+        if new is not None and new.kind != "resume":
+            goal = self.context.rig.limits.in_range(new.direction or pose)
+            self.order = new._replace(direction=goal)
+            self._order_ends = self.time + (new.seconds or math.inf)
+        elif new is not None or self.time >= self._order_ends:
+            self.order = None
+
+    def _overruled(self, decision: Decision, pose: Pose) -> Decision:
+        if self.order is None or (goal := self.order.direction) is None:
+            return decision
+        on_the_way = self.order.kind != "hold" and separation(goal, pose) > _ARRIVED
+        mode = Mode.SACCADE if on_the_way else Mode.FIXATION
+        return decision._replace(
+            aim=Aim(goal), reason=self.order.reason, mode=mode, probabilities=None, target=None
+        )
+
+    def _changes(self, before: Decision) -> Iterator[Event]:
+        now = self.decision
+        switched = now.target != before.target
+        if switched and before.target is not None:
+            place = before.aim.direction.degrees()
+            yield Event("target_lost", self.time, *place, before.target, now.reason)
+        if now.mode == Mode.SACCADE and (before.mode != Mode.SACCADE or switched or self.new_order):
+            yield Event("saccade", self.time, *now.aim.direction.degrees(), now.target, now.reason)
+        if switched and now.target is not None:
+            place = now.aim.direction.degrees()
+            yield Event("target_acquired", self.time, *place, now.target, now.reason)

@@ -1,6 +1,5 @@
 """A self-contained report page, built block by block. All text is escaped."""
 
-import base64
 import io
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,10 +8,9 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import cv2
-
 from saccadia.hal.arrays import Image
 from saccadia.robot.theme import INK, MUTED, PALETTE, RULE, templates
+from saccadia.robot.thumbnails import data_uri, to_jpeg
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -84,9 +82,7 @@ class Page:
 
     def picture(self, image: Image, caption: str, *, wide: bool = False) -> None:
         """Add an RGB or grey picture."""
-        pixels = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
-        jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 90])[1]
-        self._add_image(data_uri("image/jpeg", jpeg.tobytes()), caption, wide)
+        self._add_image(data_uri("image/jpeg", to_jpeg(image, 90)), caption, wide)
 
     @contextmanager
     def plot(
@@ -116,11 +112,6 @@ class Page:
 
     def _add_image(self, source: str, caption: str, wide: bool) -> None:
         self._blocks.append({"kind": "image", "source": source, "text": caption, "wide": wide})
-
-
-def data_uri(media_type: str, content: bytes) -> str:
-    """Return an address that holds `content` itself."""
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def _shown(value: object) -> str:
