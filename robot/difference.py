@@ -1,0 +1,59 @@
+"""Frame differencing from a turning camera."""
+
+import cv2
+import numpy as np
+
+from saccadia.hal.arrays import Image
+from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.robot.observation import View
+
+_LARGEST_SLIP = 0.04
+"""The share of the picture's width by which the pose estimate may be corrected."""
+_SPECK = np.ones((2, 2), np.uint8)
+
+
+class FrameDifference:
+    """Finds the pixels that changed between frames, once the head's own turn is undone.
+
+    Args:
+        camera: The rig's camera.
+        width: The most pixels across at which to work.
+    """
+
+    def __init__(self, camera: Pinhole, width: int) -> None:
+        width = min(width, camera.width)
+        self.camera = camera.resized(width, max(8, round(camera.height * width / camera.width)))
+        """The geometry of the masks that `moving` returns."""
+        self._size = (self.camera.width, self.camera.height)
+        self._window = cv2.createHanningWindow(self._size, cv2.CV_32F)
+        self._previous: tuple[Image, Pose] | None = None
+
+    def moving(self, view: View, threshold: float) -> Image:
+        """Return a mask of where `view` differs from the last by over `threshold` grey levels."""
+        grey = cv2.cvtColor(view.image, cv2.COLOR_RGB2GRAY)
+        grey = cv2.resize(grey, self._size, interpolation=cv2.INTER_AREA)
+        grey = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0)
+        before, pose = self._previous or (grey, view.frame_pose)
+        self._previous = grey, view.frame_pose
+        if pose != view.frame_pose:
+            before = self._aligned(before, pose, grey, view.frame_pose)
+        change = grey - before
+        # Taking off the mean cancels flicker and changes of exposure.
+        mask = (np.abs(change - change.mean()) > threshold).astype(np.uint8)
+        return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK)
+
+    def _aligned(self, before: Image, pose: Pose, now: Image, now_pose: Pose) -> Image:
+        """Turn `before` to the present pose; what it never saw is taken from `now`."""
+
+        def warp(homography: Image) -> Image:
+            return cv2.warpPerspective(
+                before, homography, self._size, now.copy(), borderMode=cv2.BORDER_TRANSPARENT
+            )
+
+        turn = self.camera.homography(pose, self.camera, now_pose)
+        turned = warp(turn)
+        # The poses are only estimates, and a slip of one pixel lights up every edge.
+        (right, down), _ = cv2.phaseCorrelate(turned * self._window, now * self._window)
+        if not np.hypot(right, down) <= _LARGEST_SLIP * self.camera.width:
+            return turned
+        return warp(np.array([[1, 0, right], [0, 1, down], [0, 0, 1]]) @ turn)

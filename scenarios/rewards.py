@@ -1,0 +1,113 @@
+"""The built-in rewards. Any `robot.env.Reward` can take their place."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from saccadia.hal.arrays import Array
+from saccadia.hal.errors import InputError, unknown
+from saccadia.hal.geometry import separation
+from saccadia.hal.plugins import load_callable
+from saccadia.hal.spec import RigSpec
+from saccadia.robot.difference import FrameDifference
+from saccadia.robot.env import Info, Reward
+from saccadia.robot.observation import Observation, View
+from saccadia.scenarios.scoring import Dwells, in_fovea, looked_at, nearest, on_offer
+
+_HALF_CLOSENESS = math.radians(5)
+_MOTION_WIDTH_PX = 80
+_MOTION_GREY_LEVELS = 12
+
+
+class _RigReward:
+    def __init__(self, rig: RigSpec) -> None:
+        self.rig = rig
+        self.reset()
+
+    def reset(self) -> None:
+        """Begin an episode."""
+
+
+class OnTarget(_RigReward):
+    """1 while the gaze is on a worthwhile target, else 0."""
+
+    def __call__(self, observation: Observation, action: Array, info: Info) -> float:
+        return float(bool(looked_at(info["truth"])))
+
+
+class Closeness(_RigReward):
+    """1 at the nearest target's centre and a half at 5° from it: a slope for a learner to climb."""
+
+    def __call__(self, observation: Observation, action: Array, info: Info) -> float:
+        truth = info["truth"]
+        if not (offered := on_offer(truth, self.rig.limits)):
+            return 0.0
+        error = separation(truth.pose, nearest(truth.pose, offered).direction)
+        return _HALF_CLOSENESS / (_HALF_CLOSENESS + error)
+
+
+class Found(_RigReward):
+    """1 for each target as it is found."""
+
+    def reset(self) -> None:
+        self._dwells = Dwells()
+
+    def __call__(self, observation: Observation, action: Array, info: Info) -> float:
+        return self._dwells.add(info["t"], in_fovea(info["truth"]))
+
+
+class Rest(_RigReward):
+    """Minus the head's speed, as a share of its limit."""
+
+    def __call__(self, observation: Observation, action: Array, info: Info) -> float:
+        return -math.hypot(*observation["velocity"]) / self.rig.limits.speed
+
+
+class CentredMotion(_RigReward):
+    """How near the picture's centre its nearest moving pixel is, on the scale of `Closeness`."""
+
+    def reset(self) -> None:
+        self._difference = FrameDifference(self.rig.camera.pinhole, _MOTION_WIDTH_PX)
+        self._reward = 0.0
+
+    def __call__(self, observation: Observation, action: Array, info: Info) -> float:
+        view = View.of(observation)
+        if view.frame_is_new:
+            camera = self._difference.camera
+            rows, columns = np.nonzero(self._difference.moving(view, _MOTION_GREY_LEVELS))
+            radii = np.hypot(columns - camera.matrix[0, 2], rows - camera.matrix[1, 2])
+            error = math.atan(radii.min() / camera.focal_px) if radii.size else math.inf
+            self._reward = _HALF_CLOSENESS / (_HALF_CLOSENESS + error)
+        return self._reward
+
+
+_FROM_TRUTH: dict[str, Callable[[RigSpec], Reward]] = {
+    "on-target": OnTarget,
+    "closeness": Closeness,
+    "found": Found,
+}
+REWARDS = {**_FROM_TRUTH, "rest": Rest, "centred-motion": CentredMotion}
+_DEFAULTS = {"track": "on-target", "search": "found", "rest": "rest", None: "centred-motion"}
+
+
+def make_reward(reward: str | Reward | None, rig: RigSpec, task: str | None) -> Reward:
+    """Build a reward.
+
+    Args:
+        reward: One of `REWARDS`; a `module:factory`, which is called with `rig`; the reward
+            itself; or None for the task's own.
+        rig: The rig's description.
+        task: The scenario's task; None where no truth says what is worth a look.
+    """
+    if callable(reward):
+        return reward
+    if reward and ":" in reward:
+        made: Reward = load_callable(reward)(rig)
+        return made
+    name = (reward or _DEFAULTS[task]).lower()
+    if name not in REWARDS:
+        raise unknown("reward", name, REWARDS)
+    if task is None and name in _FROM_TRUTH:
+        raise InputError(f"the reward {name!r} needs ground truth, which only a scenario has")
+    return REWARDS[name](rig)
