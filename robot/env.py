@@ -1,21 +1,26 @@
 """The one Gymnasium environment, for every backend."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Protocol
+from typing import Any, Protocol
 
 import gymnasium as gym
 from gymnasium import spaces
 
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.contracts import Aim, Frame
+from saccadia.hal.errors import unknown
 from saccadia.hal.rig import Rig
 from saccadia.robot.observation import Observation, action_space, base_spaces, observe, to_aim
+from saccadia.robot.senses import SenseOptions, Senses, depth_of, depth_space
 
 Info = dict[str, Any]
 
 
 class Reward(Protocol):
-    """Scores one step. It may have a `reset()`, which is called as each episode begins."""
+    """Scores one step, from the observation as the rig gave it, before any option scaled it.
+
+    It may have a `reset()`, which is called as each episode begins.
+    """
 
     def __call__(self, observation: Observation, action: Array, info: Info, /) -> float: ...
 
@@ -29,9 +34,9 @@ class GazeEnv(gym.Env[Observation, Array]):
         truth: Gives `info["truth"]` for a time on the rig's clock; None on a real rig.
         seconds: When an episode is truncated; None for never.
         render_mode: "rgb_array" to have `render` return the camera's picture.
+        options: The optional observations.
+        task: What the scenario asks for: "track", "search" or "rest"; None without a scenario.
     """
-
-    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["rgb_array"], "render_fps": 30}  # type: ignore[misc]
 
     def __init__(
         self,
@@ -40,11 +45,25 @@ class GazeEnv(gym.Env[Observation, Array]):
         truth: Callable[[float], object] | None = None,
         seconds: float | None = None,
         render_mode: str | None = None,
+        options: SenseOptions | None = None,
+        task: str | None = None,
     ) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise unknown("render mode", str(render_mode), ["rgb_array"])
+        camera, options = rig.spec.camera, options or SenseOptions()
+        entries = base_spaces(rig.spec)
+        if options.depth:
+            entries["depth"] = depth_space(camera.width, camera.height)
+        self._has_depth = options.depth
+        self._senses = Senses(rig.spec, options, spaces.Dict(entries))
+        self.metadata = {"render_modes": ["rgb_array"], "render_fps": camera.fps}
+        self.task = task
+        self.info: Info = {}
+        """The latest step's info."""
         self.rig = rig
         self.seconds = seconds
         self.render_mode = render_mode
-        self.observation_space = spaces.Dict(base_spaces(rig.spec))
+        self.observation_space = self._senses.space
         self.action_space = action_space()
         self._reward = reward
         self._truth = truth
@@ -58,9 +77,11 @@ class GazeEnv(gym.Env[Observation, Array]):
         super().reset(seed=seed)
         self._frame = self.rig.reset(self.np_random)
         self._started_at = self.rig.time
+        self._senses.reset()
         if hasattr(self._reward, "reset"):
             self._reward.reset()
-        return self._report(Aim(self.rig.state().pose), 1 / self.rig.spec.camera.fps)
+        observation, info = self._report(Aim(self.rig.state().pose), 1 / self.rig.spec.camera.fps)
+        return self._senses(observation), info
 
     def step(self, action: Array) -> tuple[Observation, float, bool, bool, Info]:
         """Aim the head, and wait for the next frame."""
@@ -74,7 +95,8 @@ class GazeEnv(gym.Env[Observation, Array]):
         observation, info = self._report(sent, rig.time - before)
         if self.seconds is not None:
             ended |= info["t"] >= self.seconds - 1e-6
-        return observation, float(self._reward(observation, action, info)), False, ended, info
+        reward = float(self._reward(observation, action, info))
+        return self._senses(observation), reward, False, ended, info
 
     def render(self) -> Image | None:
         """Return the camera's latest picture."""
@@ -97,4 +119,8 @@ class GazeEnv(gym.Env[Observation, Array]):
         }
         if self._truth is not None:
             info["truth"] = self._truth(rig.time)
-        return observe(self._frame, rig.state(), rig.time, dt), info
+        self.info = info
+        observation = observe(self._frame, rig.state(), rig.time, dt)
+        if self._has_depth:
+            observation["depth"] = depth_of(self._frame.capture, rig.spec)
+        return observation, info

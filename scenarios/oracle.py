@@ -1,0 +1,53 @@
+"""The one policy that reads ground truth. It shows what the head's limits alone allow."""
+
+from collections.abc import Callable
+
+from saccadia.attention.modes import Mode
+from saccadia.hal.contracts import Aim
+from saccadia.hal.geometry import Pose, separation
+from saccadia.robot.observation import View
+from saccadia.robot.policy import Decision, Policy, PolicyContext
+from saccadia.scenarios.scoring import FOVEA, Dwells, gap, in_fovea, on_offer
+from saccadia.sim.truth import Target, Truth
+
+
+class Oracle(Policy):
+    """Goes to the nearest worthwhile target, and stays while it lasts or until it is found.
+
+    Args:
+        context: The spaces and the rig.
+        truth: Returns the truth of the latest observation.
+        task: The scenario's task.
+    """
+
+    def __init__(self, context: PolicyContext, truth: Callable[[], Truth], task: str) -> None:
+        super().__init__(context)
+        self._truth = truth
+        self._is_search = task == "search"
+        self.forget()
+
+    def forget(self) -> None:
+        self._dwells = Dwells()
+
+    def decide(self, view: View) -> Decision:
+        truth = self._truth()
+        if (target := self._choose(truth)) is None:
+            return Decision(Aim(view.pose), "nothing is worth a look")
+        mode = Mode.FIXATION if target.velocity == Pose() else Mode.PURSUIT
+        if separation(truth.pose, target.direction) > FOVEA:
+            mode = Mode.SACCADE
+        aim = Aim(target.direction, target.velocity)
+        return Decision(aim, f"told where the {target.kind} is", mode, target=target.id)
+
+    def _choose(self, truth: Truth) -> Target | None:
+        targets = on_offer(truth, self.context.rig.limits)
+        if self._is_search:
+            self._dwells.add(truth.time, in_fovea(truth))
+            targets = [target for target in targets if target.id not in self._dwells.completed]
+        else:
+            targets += [t for t in truth.targets if t.worth and t.id == self.decision.target]
+        return min(
+            targets,
+            key=lambda target: (target.id != self.decision.target, gap(truth.pose, target)),
+            default=None,
+        )

@@ -1,0 +1,201 @@
+"""Finds and builds a policy by name."""
+
+import copy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+
+from saccadia.hal.errors import InputError, unknown
+from saccadia.hal.plugins import load_callable
+from saccadia.hal.settings import Settings
+from saccadia.robot.env import GazeEnv
+from saccadia.robot.needs import Needs
+from saccadia.robot.observation import base_spaces
+from saccadia.robot.plugged import plug_in
+from saccadia.robot.policy import Policy, PolicyContext
+from saccadia.scenarios.oracle import Oracle
+
+
+class Entry(NamedTuple):
+    """A built-in policy. Its classes are named as `module:Class`, and imported only when used."""
+
+    summary: str
+    builder: str
+    settings: str | None = None
+    preset: str | None = None
+    """For a policy that runs on motion saliency: the preset that it has unless told another."""
+    looks: bool = True
+    """Whether it reads the picture."""
+    depth: bool = False
+    """Whether it makes use of depth, where there is some."""
+
+
+_SEARCH = "attention.search.settings:SearchSettings"
+POLICIES = {
+    "attention": Entry(
+        "Motion rarity picks targets, and an IMM over eye movements decides the gaze.",
+        "robot.controller:Controller",
+        preset="robot",
+    ),
+    "paper": Entry(
+        "The same controller as the 2011 paper has it.",
+        "robot.controller:Controller",
+        preset="paper",
+    ),
+    "argmax": Entry("Chases the saliency map's peak.", "robot.argmax:Argmax", preset="robot"),
+    "tracker": Entry(
+        "Frame differencing, the nearest blob and proportional control.",
+        "robot.tracker:Tracker",
+        "robot.tracker:TrackerSettings",
+    ),
+    "still": Entry("Never moves.", "robot.blind:Still", looks=False),
+    "random": Entry(
+        "Looks in one random direction after another.",
+        "robot.blind:Random",
+        "robot.blind:RandomSettings",
+        looks=False,
+    ),
+    "sweep": Entry(
+        "Pans from side to side.", "robot.blind:Sweep", "robot.blind:SweepSettings", looks=False
+    ),
+    "oracle": Entry(
+        "Is told where the targets are; only in a scenario.", "scenarios.oracle:Oracle", looks=False
+    ),
+    "search": Entry(
+        "Plans a short tour of fixations from colour and depth.",
+        "robot.search:SearchPolicy",
+        _SEARCH,
+        depth=True,
+    ),
+    "raster": Entry(
+        "Searches row by row, a fovea at a time.", "robot.search_baselines:RasterPolicy", _SEARCH
+    ),
+    "random-gates": Entry(
+        "Searches at random places.", "robot.search_baselines:RandomGatesPolicy", _SEARCH
+    ),
+    "static-saliency": Entry(
+        "Searches by Itti-Koch saliency with inhibition of return.",
+        "robot.search_baselines:StaticSaliencyPolicy",
+        _SEARCH,
+    ),
+}
+
+
+def make_policy(
+    name: str,
+    env: gym.Env[Any, Any] | PolicyContext,
+    *,
+    preset: str | None = None,
+    model: str | Path | None = None,
+    saliency: Any = None,
+    seed: int = 0,
+    **settings: Any,
+) -> Policy:
+    """Build a policy that takes `env`'s observations and returns its actions.
+
+    Args:
+        name: One of `POLICIES`, or `module:factory`. A factory is called with a `PolicyContext`
+            and `settings`, and returns a callable of the observation, which may have a `reset`.
+        env: The env, of which the policy is shown only the spaces and the rig; or just those.
+        preset: For a policy on motion saliency: the settings to start from.
+        model: For the same: a gaze model's file, from `saccadia fit`.
+        saliency: For the same: a function from a picture to a map, or its `module:factory`.
+        seed: Seeds the policy's own copy of the action space, its source of randomness.
+        **settings: Changes to the policy's settings; a table is a dict.
+    """
+    context = _context(env, seed)
+    entry = find_policy(name)
+    if entry.preset is None:
+        for option, value in (("preset", preset), ("model", model), ("saliency", saliency)):
+            if value is not None:
+                raise InputError(f"the policy {name} takes no {option}")
+    if ":" in name:
+        factory = load_callable(name)
+        return plug_in(factory, _needs(factory), context, settings)
+    camera = context.rig.camera
+    if entry.looks and context.observation_space["image"] != base_spaces(context.rig)["image"]:  # type: ignore[index]
+        size = f"{camera.width}×{camera.height}"
+        raise InputError(
+            f"the policy {name} needs the camera's own {size} picture: drop image_size"
+        )
+    resolved = policy_settings(name, preset, settings)
+    build = load_callable(f"saccadia.{entry.builder}")
+    if build is Oracle:
+        return _oracle(env, context)
+    extras = _attention_extras(model, saliency)
+    policy: Policy = build(context) if resolved is None else build(context, resolved, **extras)
+    return policy
+
+
+def find_policy(name: str) -> Entry:
+    """Look a policy up by its name or `module:factory`."""
+    if ":" in name:
+        return Entry("Your own.", name, depth=_needs(load_callable(name)).senses.depth)
+    if name.lower() not in POLICIES:
+        raise unknown("policy", name, POLICIES)
+    return POLICIES[name.lower()]
+
+
+def env_options(name: str) -> dict[str, Any]:
+    """Return what `make_env` must be given for this policy; the rest it makes for itself."""
+    return {"depth": True} if find_policy(name).depth else {}
+
+
+def policy_settings(name: str, preset: str | None, changes: Mapping[str, Any]) -> Settings | None:
+    """Return a built-in policy's settings with `changes` made; None if it has none."""
+    entry = find_policy(name)
+    if entry.preset is not None:
+        from saccadia.attention.presets import PRESETS
+
+        preset = (preset or entry.preset).lower()
+        if preset not in PRESETS:
+            raise unknown("preset", preset, PRESETS)
+        return PRESETS[preset].updated(changes, name)
+    if entry.settings is not None:
+        defaults: Settings = load_callable(f"saccadia.{entry.settings}")()
+        return defaults.updated(changes, name)
+    if changes:
+        raise InputError(f"the policy {name} has no settings, so none called {min(changes)!r}")
+    return None
+
+
+def _attention_extras(model: str | Path | None, saliency: Any) -> dict[str, Any]:
+    from saccadia.attention.cues import load_cue
+    from saccadia.attention.dynamics import load_dynamics
+
+    extras: dict[str, Any] = {}
+    if model is not None:
+        extras["dynamics"] = load_dynamics(model)
+    if saliency is not None:
+        extras["saliency"] = load_cue(saliency)
+    return extras
+
+
+def _needs(factory: object) -> Needs:
+    return getattr(factory, "needs", Needs())
+
+
+def _context(env: gym.Env[Any, Any] | PolicyContext, seed: int) -> PolicyContext:
+    if isinstance(env, PolicyContext):
+        rig = env.rig
+    elif not isinstance(bare := getattr(env, "unwrapped", None), GazeEnv):
+        raise InputError(f"make_policy takes one Saccadia env, not a {type(env).__name__}")
+    elif (env.observation_space, env.action_space) != (bare.observation_space, bare.action_space):
+        raise InputError(
+            "a wrapper has changed this env's spaces: pass the plain env, and name a policy's"
+            " wrappers with @saccadia.needs"
+        )
+    else:
+        rig = bare.rig.spec
+    actions = copy.deepcopy(env.action_space)
+    actions.seed(seed)
+    return PolicyContext(env.observation_space, actions, rig)
+
+
+def _oracle(env: gym.Env[Any, Any] | PolicyContext, context: PolicyContext) -> Oracle:
+    bare = getattr(env, "unwrapped", None)
+    if not isinstance(bare, GazeEnv) or bare.task is None:
+        raise InputError("the policy oracle reads ground truth, which only a running scenario has")
+    return Oracle(context, lambda: bare.info["truth"], bare.task)
