@@ -1,0 +1,242 @@
+"""From pictures to motion saliency, while the camera moves."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from saccadia.attention import egomotion
+from saccadia.attention.flow import CellFlow, cell_centres, cell_means, farneback_flow, sparse_flow
+from saccadia.attention.rarity import Rarity
+from saccadia.hal.arrays import Array, Image
+from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.settings import Settings
+
+_WORKING_PIXELS = 320 * 240
+_SHORTEST_STEP_S = 1 / 45
+"""Faster frames are passed over: between them, slow things move by less than noise."""
+_POSE_MEMORY_S = 0.3
+"""How long the picture's correction to the reported pose lasts."""
+_LANDMARK_GRADIENT = 2.0
+
+
+class MotionSettings(Settings):
+    """How motion is measured."""
+
+    flow: Literal["sparse", "farneback"] = "sparse"
+    """Lucas-Kanade at the cells that changed, or the paper's dense flow."""
+    remove_camera_motion: bool = True
+    noise_floor: float = Field(default=2.2, ge=0, le=50)
+    """A cell moves only if it changes by this many times the noise; 0 has no floor at all."""
+    slowest_deg_s: float = Field(default=0.5, ge=0, le=50)
+    """Slower motion counts as none."""
+
+
+@dataclass(frozen=True)
+class Motion:
+    """What moved between two frames, on a grid of cells that covers the later one."""
+
+    grid: Pinhole
+    """The camera that has one pixel a cell."""
+    pose: Pose
+    """The camera's pose, refined from the picture; straight ahead when there is no head."""
+    dt: float
+    colours: Image
+    """Each cell's RGB."""
+    cells: Array
+    """Flat indices of the n moving cells."""
+    directions: Array
+    """Their n × 2 pan and tilt."""
+    rates: Array
+    """Their n × 2 pan and tilt rates against the scenery."""
+    reliability: Array
+    """From 0 to 1: how much of each one's change its flow explains."""
+    conspicuity: Array
+    """2 × rows × columns in [0, 1]: the rarity of direction, then of speed."""
+    scenery_shift: Array
+    """The homography, in cells, by which the scenery moved across the picture."""
+
+    @property
+    def saliency(self) -> Array:
+        """The fused map: the mean of the two conspicuity maps."""
+        return cv2.addWeighted(self.conspicuity[0], 0.5, self.conspicuity[1], 0.5, 0)
+
+    @property
+    def rate_map(self) -> Array:
+        """`rates` as rows × columns × 2, zero where nothing moves."""
+        rates = np.zeros((self.grid.height * self.grid.width, 2), np.float32)
+        rates[self.cells] = self.rates
+        return rates.reshape(self.grid.height, self.grid.width, 2)
+
+
+class MotionSaliency:
+    """Turns a stream of pictures from one camera into `Motion`.
+
+    Pictures are first reduced to about 320×240, so the cost hardly depends on their size.
+    """
+
+    def __init__(self, settings: MotionSettings, camera: Pinhole) -> None:
+        self._settings = settings
+        reduction = max(1, round(math.sqrt(camera.width * camera.height / _WORKING_PIXELS)))
+        self._cell_px = 5 if max(camera.width, camera.height) >= 200 * reduction else 3
+        columns, rows = (
+            max(2, round(side / reduction / self._cell_px))
+            for side in (camera.width, camera.height)
+        )
+        self.grid = camera.resized(columns, rows)
+        self._camera = camera.resized(columns * self._cell_px, rows * self._cell_px)
+        self._to_cells = self.grid.matrix @ self._camera.inverse_matrix
+        self._from_cells = np.linalg.inv(self._to_cells)
+        self._centres = cell_centres(np.arange(rows * columns), columns, self._cell_px)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the past, as at a scene cut."""
+        floor = 0.25 if self._settings.noise_floor else 0.0
+        self._rarity = Rarity((self.grid.height, self.grid.width), floor)
+        self._before: Image | None = None
+        self._reported = Pose()
+        self._correction = np.zeros(2)
+        self._slide_px = np.zeros(2)
+        self._moving = np.empty(0, np.intp)
+        self._waited = 0.0
+
+    def update(self, image: Image, dt: float, pose: Pose | None = None) -> Motion | None:
+        """Take in an RGB picture, exposed `dt` seconds after the last, from `pose` if known.
+
+        Returns:
+            None for the first picture, and for one that follows too soon to tell anything new.
+        """
+        self._waited += dt
+        if self._before is not None and self._waited < _SHORTEST_STEP_S:
+            return None
+        dt, self._waited = self._waited, 0.0
+        size = (self._camera.width, self._camera.height)
+        if image.shape[1::-1] != size:
+            image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+        after: Image = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), (5, 5), 0)
+        before, self._before = self._before, after
+        pose_before, self._reported = self._reported, pose or Pose()
+        if before is None:
+            return None
+
+        across, down = (
+            cell_means(cv2.convertScaleAbs(gradient), self._cell_px).astype(np.float32) / 8
+            for gradient in cv2.spatialGradient(after)
+        )
+        homography = np.eye(3)
+        if self._settings.remove_camera_motion:
+            texture = np.minimum(across, down) - _LANDMARK_GRADIENT / 2
+            texture.ravel()[self._moving] *= 0.1
+            homography, before = self._align(
+                before, after, texture, pose_before, pose is not None, dt
+            )
+        refined = Pose(*(self._correction + self._reported).tolist())
+        scenery_shift = self._to_cells @ homography @ self._from_cells
+        flow, reliability = self._flow(before, after, across + down, scenery_shift)
+
+        centres = self._centres[flow.cells]
+        directions, origins = self._camera.directions(
+            np.stack((centres, centres - flow.shift_px)), refined
+        )
+        rates = ((directions - origins + np.pi) % (2 * np.pi) - np.pi) / dt
+        fast = np.hypot(*rates.T) >= math.radians(self._settings.slowest_deg_s)
+        self._moving, rates, reliability = flow.cells[fast], rates[fast], reliability[fast]
+        has_shifted = abs(self._slide_px).max() > 0.1
+        reliable = reliability > 0.3
+        conspicuity = self._rarity.update(
+            self._moving[reliable], rates[reliable], dt, scenery_shift if has_shifted else None
+        )
+        middle = self._cell_px // 2
+        colours = image[middle :: self._cell_px, middle :: self._cell_px].copy()
+        return Motion(
+            self.grid,
+            refined,
+            dt,
+            colours,
+            self._moving,
+            directions[fast],
+            rates,
+            reliability,
+            conspicuity,
+            scenery_shift,
+        )
+
+    def _align(
+        self,
+        before: Image,
+        after: Image,
+        texture: Array,
+        pose_before: Pose,
+        has_head: bool,
+        dt: float,
+    ) -> tuple[Array, Image]:
+        """Return the scenery's motion across the picture, and `before` moved by it."""
+        camera = self._camera
+        homography, aligned = np.eye(3), before
+        if pose_before != self._reported:
+            homography = camera.homography(pose_before, camera, self._reported)
+            aligned = egomotion.warp(before, homography)
+        points = egomotion.landmarks(texture, self._cell_px)
+        leftover = egomotion.leftover_motion(aligned, after, points, trust=2.0 if has_head else 0.5)
+        self._correction *= math.exp(-dt / _POSE_MEMORY_S)
+        if leftover is not None:
+            homography = leftover @ homography
+            aligned = egomotion.warp(before, homography)
+            if has_head:
+                # Scenery that slid right or down means a head further left or up than reported.
+                slip = self._slide(leftover) / camera.focal_px
+                self._correction += slip / (math.cos(self._reported.tilt), 1)
+        return homography, aligned
+
+    def _slide(self, homography: Array) -> Array:
+        """Return how many pixels `homography` moves the picture's centre."""
+        centre = self._camera.matrix[:, 2]
+        moved = homography @ centre
+        slide: Array = moved[:2] / moved[2] - centre[:2]
+        return slide
+
+    def _flow(
+        self, before: Image, after: Image, gradient: Array, scenery_shift: Array
+    ) -> tuple[CellFlow, Array]:
+        """Return the flow at the cells that changed by more than noise, and its reliability."""
+        slide_px = self._slide(self._from_cells @ scenery_shift @ self._to_cells)
+        jerk_px, self._slide_px = math.dist(slide_px, self._slide_px), slide_px
+        known = _known_cells(gradient.shape, scenery_shift, slide_px)
+        changed, change = known, np.full(gradient.shape, 255, np.float32)
+        if self._settings.noise_floor:
+            before = _match_exposure(before, after)
+            change = cell_means(cv2.absdiff(before, after).astype(np.float32), self._cell_px)
+            noise = max(0.5, _median(change[::2, ::2]))
+            # Edges change when alignment is a little off, and when a saccade's blur comes or goes.
+            slack_px = 0.06 + 0.015 * math.hypot(*slide_px) + 0.03 * jerk_px
+            changed = known & (change > self._settings.noise_floor * noise + slack_px * gradient)
+        if self._settings.flow == "sparse":
+            flow = sparse_flow(before, after, changed, self._cell_px)
+        else:
+            dense = farneback_flow(before, after, self._cell_px)
+            flow = CellFlow(*(values[changed.ravel()] for values in dense))
+        around = cv2.blur(change, (3, 3)).ravel()[flow.cells] + change.ravel()[flow.cells]
+        return flow, (1 - flow.mismatch * 2 / around).clip(0, 1)
+
+
+def _known_cells(shape: tuple[int, ...], scenery_shift: Array, slide_px: Array) -> Array:
+    """Mark the cells that were wholly in the earlier picture too."""
+    known = np.ones(shape, np.float32)
+    if abs(slide_px).max() < 0.1:
+        return known > 0
+    return cv2.warpPerspective(known, scenery_shift, shape[::-1]) > 0.99
+
+
+def _match_exposure(before: Image, after: Image) -> Image:
+    """Scale `before` to the brightness of `after`, which undoes flicker and auto-exposure."""
+    gain = _median((after[4::8, 4::8] + np.float32(1)) / (before[4::8, 4::8] + np.float32(1)))
+    return cv2.convertScaleAbs(before, alpha=gain)
+
+
+def _median(values: Array) -> float:
+    middle = values.size // 2
+    return float(np.partition(values.ravel(), middle)[middle])
