@@ -114,12 +114,9 @@ def make_policy(
     if ":" in name:
         factory = load_callable(name)
         return plug_in(factory, _needs(factory), context, settings)
-    camera = context.rig.camera
-    if entry.looks and context.observation_space["image"] != base_spaces(context.rig)["image"]:  # type: ignore[index]
-        size = f"{camera.width}×{camera.height}"
-        raise InputError(
-            f"the policy {name} needs the camera's own {size} picture: drop image_size"
-        )
+    assert isinstance(context.observation_space, gym.spaces.Dict)
+    if entry.looks and context.observation_space["image"] != base_spaces(context.rig)["image"]:
+        raise InputError(f"the policy {name} needs the camera's own picture: drop image_size")
     resolved = policy_settings(name, preset, settings)
     build = load_callable(f"saccadia.{entry.builder}")
     if build is Oracle:

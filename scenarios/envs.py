@@ -1,0 +1,137 @@
+"""Builds the env behind every Gymnasium id: on a scenario, on footage or on a real rig."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from pydantic import Field
+
+from saccadia.hal.errors import InputError
+from saccadia.hal.rig import Rig
+from saccadia.hal.settings import Settings, merge
+from saccadia.hal.spec import RigSpec, load_rig
+from saccadia.robot.env import GazeEnv, Reward
+from saccadia.robot.senses import SenseOptions
+from saccadia.scenarios.rewards import make_reward
+
+if TYPE_CHECKING:
+    from saccadia.hal.contracts import Backend
+    from saccadia.scenarios.scenario import Scenario
+
+RigSource: TypeAlias = str | Path | Mapping[str, Any] | RigSpec | None
+EMULATOR = "emulator"
+
+
+class _Length(Settings):
+    seconds: float | None = Field(gt=0)
+
+
+def make_env(
+    scenario: "str | Path | Scenario | None" = None,
+    *,
+    footage: str | Path | None = None,
+    footage_fov_deg: float | None = None,
+    ptu: str | None = None,
+    camera: int | str | Path | None = None,
+    rig: RigSource = None,
+    width: int | None = None,
+    height: int | None = None,
+    fov_deg: float | None = None,
+    seconds: float | None = None,
+    reward: str | Reward | None = None,
+    render_mode: str | None = None,
+    pictures: bool = True,
+    **options: Any,
+) -> GazeEnv:
+    """Build an env. With neither `scenario` nor `footage`, it drives a real rig.
+
+    Args:
+        scenario: A built-in scenario's name, or a TOML file.
+        footage: A video for the simulated head to look around in.
+        footage_fov_deg: That video's horizontal view.
+        ptu: A real head's device or pyserial URL. With a scenario or footage: "emulator", to run
+            in real time through the serial driver.
+        camera: A real camera's index, URL or file.
+        rig: A rig file, or its tables. It overrides the scenario's own.
+        width: The picture's width in pixels, overriding the rig's.
+        height: Its height.
+        fov_deg: Its horizontal view.
+        seconds: An episode's length. By default the scenario's or the video's; on a real rig, none.
+        reward: A built-in reward's name, a `module:factory` or a callable.
+        render_mode: "rgb_array" to have `render` return the camera's picture.
+        pictures: False leaves a simulated camera's pictures blank, for a policy that never looks.
+        **options: The observation options `depth`, `image_size`, `saliency_map` and `candidates`.
+    """
+    _check_choice(scenario, footage, footage_fov_deg, ptu, camera)
+    seconds = _Length.parse({"seconds": seconds}, "").seconds
+    if isinstance(scenario, str | Path):
+        from saccadia.scenarios.scenario import load_scenario
+
+        scenario = load_scenario(scenario)
+    task = scenario.task if scenario else None
+    senses = SenseOptions.parse(merge({"depth": task == "search"}, options), "env option")
+    spec = resolve_rig(scenario, rig, width=width, height=height, fov_deg=fov_deg)
+    backend: Backend
+    truth = None
+    if scenario is None and footage is None:
+        backend = _real_backend(spec, ptu, camera)
+    else:
+        from saccadia.sim.backend import SimBackend
+        from saccadia.sim.footage import Footage
+
+        assert scenario or (footage is not None and footage_fov_deg is not None)
+        backend = simulation = SimBackend(
+            spec,
+            scenario.world if scenario else Footage(Path(footage), footage_fov_deg),
+            depth=senses.depth,
+            emulator=ptu is not None,
+            renderer="tiles" if pictures else "none",
+            randomise=scenario.randomise if scenario else None,
+        )
+        truth = simulation.truth
+    try:
+        scorer = make_reward(reward, backend.spec, task)
+        seconds = seconds or (scenario.seconds if scenario else None)
+        return GazeEnv(Rig(backend), scorer, truth, seconds, render_mode, senses, task)
+    except BaseException:
+        backend.close()
+        raise
+
+
+def resolve_rig(scenario: "Scenario | None", rig: RigSource, **camera: float | None) -> RigSpec:
+    """Lay the user's rig over the scenario's, and the camera settings that are given over both."""
+    if isinstance(rig, str | Path):
+        rig = load_rig(rig)
+    if isinstance(rig, RigSpec):
+        rig = rig.model_dump(exclude_unset=True)
+    tables = merge(scenario.rig if scenario else {}, rig or {})
+    return RigSpec.parse(merge(tables, {"camera": _given(**camera)}), "rig")
+
+
+def _real_backend(spec: RigSpec, ptu: str | None, camera: int | str | Path | None) -> "Backend":
+    from saccadia.robot.hardware import real_backend
+
+    source = str(camera) if isinstance(camera, Path) else camera
+    devices = {"head": _given(port=ptu and str(ptu)), "camera": _given(source=source)}
+    return real_backend(spec.updated(devices, "rig"))
+
+
+def _given(**values: object) -> dict[str, object]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _check_choice(
+    scenario: object, footage: object, footage_fov_deg: object, ptu: object, camera: object
+) -> None:
+    if scenario is not None and footage is not None:
+        raise InputError("give a scenario or footage, not both")
+    if (footage is None) != (footage_fov_deg is None):
+        raise InputError("footage and its field of view go together: give both")
+    if scenario is None and footage is None:
+        if ptu == EMULATOR:
+            raise InputError("the emulator turns a simulated camera: give a scenario or footage")
+    elif camera is not None or ptu not in (None, EMULATOR):
+        raise InputError(
+            "a real head or camera cannot look at a scenario or footage: leave that out, or use"
+            f" the ptu {EMULATOR!r}"
+        )
