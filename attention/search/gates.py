@@ -1,0 +1,113 @@
+"""The smallest set of gaze gates: each goes where it gains most, and uses that utility up."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from saccadia.attention.search.utility import Analysis
+from saccadia.attention.search.zones import blur
+from saccadia.hal.arrays import Array
+
+MAX_GATES = 1000
+
+_ACUITY = 0.4
+"""The standard deviation of a gate's gain, in fovea radii."""
+_MEMORY = 2.0
+"""How far a look makes its zone and its surface familiar, in fovea radii."""
+_FAMILIAR = 0.5
+"""The share of their utility that each then loses."""
+
+Window = tuple[slice, slice]
+
+
+class Gate(NamedTuple):
+    """A cell to look at."""
+
+    row: int
+    column: int
+    utility: float
+    """The share of the scene's expected utility that looking there uses up."""
+
+
+class Remaining:
+    """The expected utility that looking has not yet used up.
+
+    Args:
+        analysis: The scene's maps.
+        fovea: The fovea's radius in radians.
+        utility: What is left to begin with, when that is not all of `analysis.utility`.
+        allowed: The cells where a gate may go; by default all that were seen.
+    """
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        fovea: float,
+        utility: Array | None = None,
+        allowed: Array | None = None,
+    ) -> None:
+        self.analysis = analysis
+        self.utility = (analysis.utility if utility is None else utility).copy()
+        self._fovea = fovea
+        self._radius = fovea / analysis.scene.cell
+        # A gate on a crease would fall between two things, on neither.
+        clearance = cv2.distanceTransform((~analysis.creases).view(np.uint8), cv2.DIST_L2, 3)
+        allowed = analysis.scene.seen if allowed is None else allowed
+        self._suitability = np.clip(clearance / 2, 0.01, 1) * allowed
+        self.gain = self._gain((slice(None), slice(None)))
+        """What a gate at each cell would gain."""
+
+    def look(self, row: int, column: int) -> Gate:
+        """Use up the utility under the fovea, and some of that nearby on the same thing."""
+        reach = 2.5 * _MEMORY * self._radius
+        window = _around(row, column, reach)
+        rays = self.analysis.scene.rays
+        offsets = rays[window] - rays[row, column]
+        squared = (offsets * offsets) @ np.full(3, self._fovea**-2, np.float32)
+        kept = (squared > 1).astype(np.float32)
+        familiar = _FAMILIAR * np.exp(squared / (-2 * _MEMORY**2))
+        for regions in (self.analysis.zones, self.analysis.surfaces):
+            if region := regions[row, column]:
+                kept *= 1 - familiar * (regions[window] == region)
+        before = self.utility[window].sum()
+        self.utility[window] *= kept
+        self._suitability[window] *= squared > 0.25
+
+        wider = _around(row, column, reach + self._radius)
+        top, left = (inner.start - outer.start for inner, outer in zip(window, wider, strict=True))
+        self.gain[window] = self._gain(wider)[top:, left:][: kept.shape[0], : kept.shape[1]]
+        return Gate(row, column, float(before - self.utility[window].sum()))
+
+    def take_best(self) -> Gate | None:
+        """Look where the gain is greatest; return None when there is nothing to gain."""
+        row, column = divmod(int(self.gain.argmax()), self.gain.shape[1])
+        return self.look(row, column) if self.gain[row, column] > 0 else None
+
+    def _gain(self, window: Window) -> Array:
+        gain: Array = blur(self.utility[window], _ACUITY * self._radius) * self._suitability[window]
+        return gain
+
+
+def choose_gates(remaining: Remaining, share: float, count: int | None = None) -> list[Gate]:
+    """Take gates, best first: `count` of them, or else until they use up `share` of the utility.
+
+    There are fewer when nothing is left to look at.
+    """
+    gates: list[Gate] = []
+    used = 0.0
+    while (count or used < share) and len(gates) < (count or MAX_GATES):
+        if (gate := remaining.take_best()) is None:
+            break
+        gates.append(gate)
+        used += gate.utility
+    return gates
+
+
+def _around(row: int, column: int, cells: float) -> Window:
+    reach = math.ceil(cells)
+    return (
+        slice(max(0, row - reach), row + reach + 1),
+        slice(max(0, column - reach), column + reach + 1),
+    )

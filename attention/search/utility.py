@@ -1,0 +1,94 @@
+"""The expected utility of looking at each cell of a scene.
+
+It is f·u, where the density f mixes a Boltzmann distribution over depth with a probability by
+zone, and u adds utilities of depth, memorisation and frequency.
+"""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from saccadia.attention.search import zones
+from saccadia.attention.search.scene import Scene
+from saccadia.attention.search.settings import SearchSettings
+from saccadia.hal.arrays import Array
+
+_Result = TypeVar("_Result")
+
+Steps: TypeAlias = Generator[None, None, _Result]
+"""Work that pauses every few milliseconds, so that a control loop can do a piece at each step."""
+
+_SPECK = 0.4
+"""A region smaller than this share of the fovea is less and less likely to be a thing."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A scene's segmentations and expected utility, as maps of the scene's size."""
+
+    scene: Scene
+    zones: Array
+    """Connected pieces of the k-means clusters, numbered from 1; 0 on creases and unseen cells."""
+    surfaces: Array
+    """Areas of known depth between creases, numbered from 1; 0 elsewhere."""
+    creases: Array
+    sectors: zones.Sectors
+    utility: Array
+    """Each cell's share of the expected utility. It sums to 1."""
+
+
+def finish(steps: Steps[_Result]) -> _Result:
+    """Do all of the work at once."""
+    try:
+        while True:
+            next(steps)
+    except StopIteration as done:
+        result: _Result = done.value
+        return result
+
+
+def analyse(scene: Scene, settings: SearchSettings) -> Steps[Analysis]:
+    """Segment `scene`, of which something must have been seen, and find its expected utility."""
+    nearness = scene.nearness if settings.use_depth else np.zeros_like(scene.nearness)
+    known = nearness > 0
+    lab, gradient = zones.colour_and_gradient(scene.colour, scene.seen)
+    yield
+    clusters = zones.cluster(lab, gradient, scene.seen, settings.clusters)
+    yield
+    creases = zones.creases(nearness, scene.cell)
+    sectors = zones.depth_sectors(nearness, settings.sectors)
+    yield
+    zone_map = zones.pieces(clusters, scene.seen & ~creases)
+    surfaces = zones.pieces(np.zeros_like(clusters), known & ~creases)
+    yield
+    depths = sectors.relative_depths()
+    boltzmann = np.exp((depths[0] - depths) / settings.temperature)[sectors.labels] * scene.seen
+    speck = _SPECK * np.pi * (settings.fovea / scene.cell) ** 2
+    by_zone = _normalised(
+        _normalised(boltzmann * _by_area(zone_map, speck))
+        + _normalised(boltzmann * _by_area(surfaces, speck))
+    )
+    alpha = settings.alpha * (1 - depths[0])
+    density = alpha * _normalised(boltzmann) + (1 - alpha) * by_zone
+
+    by_depth = settings.k * np.maximum(0, 1 - depths / settings.beta) * known.any()
+    # Saturating, so that one harsh edge does not outweigh a shelf full of things.
+    frequency = 2 * gradient / (gradient + gradient[scene.seen].mean() + 1e-6)
+    utility = density * (by_depth[sectors.labels] + settings.gamma + settings.delta * frequency)
+    if not utility.any():
+        utility = scene.seen.astype(np.float32)
+    return Analysis(scene, zone_map, surfaces, creases, sectors, _normalised(utility))
+
+
+def _by_area(regions: Array, speck: float) -> Array:
+    """Spread over each region's cells a probability that grows as the root of its area."""
+    areas = np.bincount(regions.ravel()).astype(float)
+    density = areas**1.5 / (areas**2 + speck**2)
+    density[0] = 0
+    return density.astype(np.float32)[regions]
+
+
+def _normalised(weights: Array) -> Array:
+    return (weights / (weights.sum() or 1)).astype(np.float32)

@@ -1,0 +1,95 @@
+"""`saccadia search`: the plan for an RGB-D picture or a stereo pair, from files to files."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from saccadia.attention.search.plan import Plan, PlannedGate, Rotation, picture_camera, plan_search
+from saccadia.attention.search.settings import SearchSettings
+from saccadia.hal.arrays import Array, Image
+from saccadia.hal.errors import InputError
+from saccadia.hal.pictures import read_depth, read_rgb
+from saccadia.hal.stereo import disparity, stereo_depth
+from saccadia.scenarios.output import claim_folder, write_table
+from saccadia.scenarios.page import Page
+from saccadia.scenarios.search_report import add_picture_figures
+
+_RESULTS = ("gates.csv", "tour.csv", "report.html")
+_STEREO_DEPTH = "stereo_depth.png"
+
+
+def search_picture(
+    rgb: str | Path,
+    out: str | Path,
+    *,
+    fov_deg: float,
+    depth: str | Path | None = None,
+    right: str | Path | None = None,
+    baseline_m: float | None = None,
+    gates: int | None = None,
+    settings: SearchSettings | None = None,
+    report: bool = True,
+    overwrite: bool = False,
+) -> Plan:
+    """Plan the search of a picture, and write gates.csv, tour.csv and report.html.
+
+    Args:
+        rgb: The colour picture; the left one of a pair.
+        out: The folder for the results.
+        fov_deg: The picture's horizontal view.
+        depth: A 16-bit picture of millimetres, aligned with `rgb`.
+        right: In place of `depth`, the right picture of a rectified pair. The depth that it
+            gives is written as stereo_depth.png.
+        baseline_m: The distance between the pair's lenses.
+        gates: How many gates; by default the stopping rule chooses.
+        settings: The model's constants.
+        report: Whether to write report.html.
+        overwrite: Whether to replace earlier results.
+    """
+    if depth is not None and right is not None:
+        raise InputError("give a depth picture or the right picture of a pair, not both")
+    if (right is None) != (baseline_m is None):
+        raise InputError("a stereo pair needs both --right and --baseline, in metres")
+    image = read_rgb(rgb)
+    metres = None if depth is None else read_depth(depth)
+    matched = None
+    if right is not None and baseline_m is not None:
+        metres = matched = _match(image, read_rgb(right), fov_deg, baseline_m)
+    plan = plan_search(image, metres, fov_deg=fov_deg, gates=gates, settings=settings)
+
+    folder = claim_folder(out, _RESULTS if right is None else (*_RESULTS, _STEREO_DEPTH), overwrite)
+    rotations = plan.rotations()
+    write_table(folder / "gates.csv", PlannedGate._fields, plan.gates)
+    write_table(folder / "tour.csv", Rotation._fields, rotations)
+    if matched is not None:
+        millimetres = np.rint(matched * 1000 * (matched < 65.5)).astype(np.uint16)
+        (folder / _STEREO_DEPTH).write_bytes(cv2.imencode(".png", millimetres)[1].tobytes())
+    if report:
+        page = Page("Search plan", Path(rgb).name)
+        page.tiles(
+            {
+                "gates, as asked" if gates else "gates, by the stopping rule": len(plan.gates),
+                "of the expected utility": f"{plan.share:.0%}",
+                "saccades": len(rotations),
+                "of the picture has depth": f"{0 if metres is None else np.mean(metres > 0):.0%}",
+            }
+        )
+        add_picture_figures(page, image, plan)
+        rows = [(number, *gate) for number, gate in enumerate(plan.gates, 1)]
+        page.table(("gate", *PlannedGate._fields), rows, "The gates, in visiting order.")
+        page.write(folder / "report.html")
+    return plan
+
+
+def _match(left: Image, right: Image, fov_deg: float, baseline_m: float) -> Array:
+    if not 0 < baseline_m <= 2:
+        raise InputError(f"the baseline must be above 0 and at most 2 metres, not {baseline_m}")
+    depth = stereo_depth(left, right, picture_camera(left, fov_deg).focal_px, baseline_m)
+    matched = np.mean(depth > 0)
+    # A pair the wrong way round still matches here and there, at depths that mean nothing.
+    if matched < 0.5 and np.mean(disparity(right, left) > 0) > 1.5 * matched:
+        raise InputError("the pair matches better the other way round: swap left and right")
+    if not matched:
+        raise InputError("nothing in the pair could be matched: is it one rectified stereo pair?")
+    return depth
