@@ -10,6 +10,7 @@ from saccadia.attention.maxima import local_maxima
 from saccadia.attention.motion import Motion, MotionSaliency, MotionSettings
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.spec import RigSpec
+from saccadia.robot.exposures import ExposureTimer
 from saccadia.robot.observation import View
 
 MAP_SIZE = (64, 48)
@@ -37,13 +38,11 @@ class MotionSense:
         self._limits = rig.limits
         self._saliency = MotionSaliency(MotionSettings(), rig.camera.pinhole)
         self._motion: Motion | None = None
-        self._since_exposure = 0.0
+        self._timer = ExposureTimer()
 
     def update(self, view: View) -> None:
         """Take in the next view."""
-        self._since_exposure += view.dt
-        if view.frame_is_new:
-            dt, self._since_exposure = self._since_exposure - view.frame_age, view.frame_age
+        if (dt := self._timer.interval(view)) is not None:
             self._motion = self._saliency.update(view.image, dt, view.frame_pose) or self._motion
 
     def saliency_map(self) -> Image:

@@ -20,15 +20,18 @@ if TYPE_CHECKING:
     from saccadia.robot.env import GazeEnv
     from saccadia.robot.needs import needs
     from saccadia.robot.observation import View
-    from saccadia.robot.policy import Decision, Policy, PolicyContext
+    from saccadia.robot.policy import Decision, Event, Policy, PolicyContext
     from saccadia.scenarios.envs import make_env
     from saccadia.scenarios.metrics import Metrics
     from saccadia.scenarios.policies import make_policy
+    from saccadia.scenarios.replay import replay
+    from saccadia.scenarios.run import run
 
 __all__ = [
     "Aim",
     "Decision",
     "DeviceError",
+    "Event",
     "GazeEnv",
     "InputError",
     "Metrics",
@@ -42,6 +45,8 @@ __all__ = [
     "make_env",
     "make_policy",
     "needs",
+    "replay",
+    "run",
 ]
 
 _HOMES = {
@@ -53,10 +58,12 @@ _HOMES = {
     "robot.env": ("GazeEnv",),
     "robot.needs": ("needs",),
     "robot.observation": ("View",),
-    "robot.policy": ("Decision", "Policy", "PolicyContext"),
+    "robot.policy": ("Decision", "Event", "Policy", "PolicyContext"),
     "scenarios.envs": ("make_env",),
     "scenarios.metrics": ("Metrics",),
     "scenarios.policies": ("make_policy",),
+    "scenarios.replay": ("replay",),
+    "scenarios.run": ("run",),
 }
 
 

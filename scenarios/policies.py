@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
+from saccadia.attention.dynamics import Dynamics, load_dynamics
 from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.plugins import load_callable
-from saccadia.hal.settings import Settings
+from saccadia.hal.settings import Settings, merge
 from saccadia.robot.env import GazeEnv
 from saccadia.robot.needs import Needs
 from saccadia.robot.observation import base_spaces
@@ -82,13 +83,20 @@ POLICIES = {
     ),
 }
 
+PRESET_SUMMARIES = {
+    "robot": "Picks out what moves unusually and follows it calmly; the default of run and eval.",
+    "follow": "Stays with one person, head-on, near or standing still.",
+    "paper": "The 2011 paper, with only the corrections that it needs to run.",
+    "viewer": "Looks where a person would; the default of predict and score.",
+}
+
 
 def make_policy(
     name: str,
     env: gym.Env[Any, Any] | PolicyContext,
     *,
     preset: str | None = None,
-    model: str | Path | None = None,
+    model: str | Path | Dynamics | None = None,
     saliency: Any = None,
     seed: int = 0,
     **settings: Any,
@@ -100,7 +108,7 @@ def make_policy(
             and `settings`, and returns a callable of the observation, which may have a `reset`.
         env: The env, of which the policy is shown only the spaces and the rig; or just those.
         preset: For a policy on motion saliency: the settings to start from.
-        model: For the same: a gaze model's file, from `saccadia fit`.
+        model: For the same: a gaze model from `saccadia fit`, or its file.
         saliency: For the same: a function from a picture to a map, or its `module:factory`.
         seed: Seeds the policy's own copy of the action space, its source of randomness.
         **settings: Changes to the policy's settings; a table is a dict.
@@ -117,11 +125,14 @@ def make_policy(
     assert isinstance(context.observation_space, gym.spaces.Dict)
     if entry.looks and context.observation_space["image"] != base_spaces(context.rig)["image"]:
         raise InputError(f"the policy {name} needs the camera's own picture: drop image_size")
+    if model is not None:
+        dynamics = model if isinstance(model, Dynamics) else load_dynamics(model)
+        settings = merge({"dynamics": dynamics.model_dump()}, settings)
     resolved = policy_settings(name, preset, settings)
     build = load_callable(f"saccadia.{entry.builder}")
     if build is Oracle:
         return _oracle(env, context)
-    extras = _attention_extras(model, saliency)
+    extras = {} if saliency is None else {"saliency": saliency}
     policy: Policy = build(context) if resolved is None else build(context, resolved, **extras)
     return policy
 
@@ -156,18 +167,6 @@ def policy_settings(name: str, preset: str | None, changes: Mapping[str, Any]) -
     if changes:
         raise InputError(f"the policy {name} has no settings, so none called {min(changes)!r}")
     return None
-
-
-def _attention_extras(model: str | Path | None, saliency: Any) -> dict[str, Any]:
-    from saccadia.attention.cues import load_cue
-    from saccadia.attention.dynamics import load_dynamics
-
-    extras: dict[str, Any] = {}
-    if model is not None:
-        extras["dynamics"] = load_dynamics(model)
-    if saliency is not None:
-        extras["saliency"] = load_cue(saliency)
-    return extras
 
 
 def _needs(factory: object) -> Needs:

@@ -1,0 +1,25 @@
+"""Jobs in other processes."""
+
+import multiprocessing
+import time
+
+from saccadia.scenarios.workers import Failure, run_jobs
+
+
+def test_an_error_an_exit_or_a_crash_loses_no_other_job():
+    jobs = ["1 + 1", "1 / 0", "__import__('sys').exit(3)", "__import__('os')._exit(9)", "2 + 2"]
+    assert list(dict(run_jobs(eval, jobs, 1)).values()) == [
+        2,
+        Failure("ZeroDivisionError: division by zero"),
+        Failure("SystemExit: 3"),
+        Failure("its process died with status 9"),
+        4,
+    ]
+
+
+def test_closing_stops_the_jobs_still_running():
+    others = set(multiprocessing.active_children())
+    finished = run_jobs(time.sleep, [600, 0], 2)
+    assert next(finished) == (0, None)
+    finished.close()
+    assert set(multiprocessing.active_children()) <= others
