@@ -52,8 +52,8 @@ class Remaining:
         self.utility = (analysis.utility if utility is None else utility).copy()
         self._fovea = fovea
         self._radius = fovea / analysis.scene.cell
-        # A gate on a crease would fall between two things, on neither.
-        clearance = cv2.distanceTransform((~analysis.creases).view(np.uint8), cv2.DIST_L2, 3)
+        # A gate on a border would fall between two things, on neither.
+        clearance = cv2.distanceTransform((~analysis.borders).view(np.uint8), cv2.DIST_L2, 3)
         allowed = analysis.scene.seen if allowed is None else allowed
         self._suitability = np.clip(clearance / 2, 0.01, 1) * allowed
         self.gain = self._gain((slice(None), slice(None)))
@@ -86,7 +86,8 @@ class Remaining:
         return self.look(row, column) if self.gain[row, column] > 0 else None
 
     def _gain(self, window: Window) -> Array:
-        gain: Array = blur(self.utility[window], _ACUITY * self._radius) * self._suitability[window]
+        gain = blur(self.utility[window], _ACUITY * self._radius, cv2.BORDER_CONSTANT)
+        gain *= self._suitability[window]
         return gain
 
 

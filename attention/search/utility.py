@@ -8,6 +8,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
+import cv2
 import numpy as np
 
 from saccadia.attention.search import zones
@@ -33,7 +34,8 @@ class Analysis:
     """Connected pieces of the k-means clusters, numbered from 1; 0 on creases and unseen cells."""
     surfaces: Array
     """Areas of known depth between creases, numbered from 1; 0 elsewhere."""
-    creases: Array
+    borders: Array
+    """Creases, and the cells without depth that touch a surface."""
     sectors: zones.Sectors
     utility: Array
     """Each cell's share of the expected utility. It sums to 1."""
@@ -62,6 +64,7 @@ def analyse(scene: Scene, settings: SearchSettings) -> Steps[Analysis]:
     yield
     zone_map = zones.pieces(clusters, scene.seen & ~creases)
     surfaces = zones.pieces(np.zeros_like(clusters), known & ~creases)
+    borders = creases | (cv2.dilate(known.view(np.uint8), np.ones((3, 3), np.uint8)) > known)
     yield
     depths = sectors.relative_depths()
     boltzmann = np.exp((depths[0] - depths) / settings.temperature)[sectors.labels] * scene.seen
@@ -79,7 +82,7 @@ def analyse(scene: Scene, settings: SearchSettings) -> Steps[Analysis]:
     utility = density * (by_depth[sectors.labels] + settings.gamma + settings.delta * frequency)
     if not utility.any():
         utility = scene.seen.astype(np.float32)
-    return Analysis(scene, zone_map, surfaces, creases, sectors, _normalised(utility))
+    return Analysis(scene, zone_map, surfaces, borders, sectors, _normalised(utility))
 
 
 def _by_area(regions: Array, speck: float) -> Array:

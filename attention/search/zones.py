@@ -35,10 +35,10 @@ class Sectors(NamedTuple):
         return np.append(self.depths_m / self.depths_m[-1], _OUT_OF_RANGE).astype(np.float32)
 
 
-def blur(values: Array, cells: float) -> Array:
+def blur(values: Array, cells: float, border: int = cv2.BORDER_DEFAULT) -> Array:
     """Smooth a map with a Gaussian of the given standard deviation."""
     side = 2 * math.ceil(2.5 * cells) + 1
-    return cv2.GaussianBlur(values, (side, side), cells)
+    return cv2.GaussianBlur(values, (side, side), cells, borderType=border)
 
 
 def colour_and_gradient(colour: Image, seen: Array) -> tuple[Array, Array]:
