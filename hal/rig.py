@@ -1,10 +1,20 @@
 """A head and camera used together: every aim is limited, every picture gets its pose."""
 
+import logging
+import math
+
 import numpy as np
 
 from saccadia.hal.contracts import Aim, Backend, Devices, Frame, HeadState, Health
-from saccadia.hal.errors import InputError
+from saccadia.hal.errors import DeviceError, InputError
+from saccadia.hal.geometry import separation
+from saccadia.hal.redact import redact
 from saccadia.hal.spec import RigSpec
+
+_STALE_S = 1.2
+_AT_HOME = math.radians(0.35)
+_STUCK_S = 15.0
+_log = logging.getLogger(__name__)
 
 
 class Rig:
@@ -17,6 +27,8 @@ class Rig:
         self._devices: Devices | None = None
         self._stepped_at = 0.0
         self._captured_at = -np.inf
+        self._fresh_at = 0.0
+        self._camera_fault = ""
 
     @property
     def spec(self) -> RigSpec:
@@ -40,7 +52,9 @@ class Rig:
         self._devices = self.backend.start(rng)
         self.overruns = 0
         self._captured_at = -np.inf
-        self._stepped_at = self.devices.clock.now()
+        self._camera_fault = ""
+        self._go_home()
+        self._stepped_at = self._fresh_at = self.devices.clock.now()
         return self.next_frame()
 
     def state(self) -> HeadState:
@@ -48,14 +62,21 @@ class Rig:
         return self.devices.head.state(self._stepped_at)
 
     def health(self) -> Health:
-        """Report on the devices."""
-        return self.devices.head.health()
+        """Report on the head and the camera; raise `DeviceError` if the run cannot go on."""
+        health = self.devices.head.health()
+        if self._camera_fault:
+            return health._replace(
+                fault="; ".join(filter(None, (health.fault, self._camera_fault)))
+            )
+        return health
 
     def aim(self, aim: Aim) -> Aim:
-        """Limit `aim`, send it, and return what was sent."""
+        """Limit `aim`, send it, and return what was sent. Without pictures, the head stays put."""
         head, _, clock = self.devices
         limits = self.spec.limits
         clock.sleep_until(self._stepped_at + self.spec.think_s)
+        if self._camera_fault:
+            return Aim(self.state().pose, time=self._stepped_at)
         direction = limits.reachable(aim.direction, self.state().pose)
         sent = Aim(direction, limits.in_speed(aim.velocity), self._stepped_at)
         head.aim(sent)
@@ -69,9 +90,47 @@ class Rig:
         capture = camera.read(self._stepped_at + 1.5 * period)
         self._stepped_at = clock.now()
         is_new, self._captured_at = capture.time > self._captured_at, capture.time
+        self._watch_camera(is_new)
         return Frame(capture, head.state(capture.time).pose, is_new)
 
     def close(self) -> None:
         """Halt the head and release the devices."""
         self._devices = None
         self.backend.close()
+
+    def _watch_camera(self, is_new: bool) -> None:
+        if is_new:
+            if self._camera_fault:
+                _log.warning("the camera is back")
+            self._fresh_at, self._camera_fault = self._stepped_at, ""
+            return
+        camera = self.spec.camera
+        is_stale = self._stepped_at - self._fresh_at > max(_STALE_S, 3 / camera.fps)
+        if is_stale and not self._camera_fault:
+            name = "camera" if camera.source is None else f"camera {redact(str(camera.source))}"
+            self._camera_fault = f"{name}: no new picture; it is frozen or lost"
+            _log.warning("%s; the head is halted until it is back", self._camera_fault)
+            self.devices.head.halt()
+
+    def _go_home(self) -> None:
+        head, _, clock = self.devices
+        limits = self.spec.limits
+        progress_at = clock.now()
+        nearest = math.inf
+        while True:
+            now = clock.now()
+            pose, velocity = head.state(now)
+            distance = separation(pose, limits.home)
+            if distance < _AT_HOME and math.hypot(*velocity) < _AT_HOME:
+                break
+            if distance < nearest - _AT_HOME:
+                nearest, progress_at = distance, now
+            fault = head.health().fault
+            if now > progress_at + _STUCK_S:
+                head.halt()
+                raise DeviceError(f"the head cannot go home: {fault or 'it comes no nearer'}")
+            head.aim(Aim(limits.reachable(limits.home, pose), time=now))
+            clock.sleep_until(now + 1 / 30)
+        if nearest < math.inf:
+            # The first picture should show the view from home.
+            clock.sleep_until(now + self.spec.camera.delay_s + 1 / self.spec.camera.fps)

@@ -1,18 +1,23 @@
 """The description of a rig, which is also the rig file's format."""
 
 import math
+import re
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self, get_args
 
 import tomli_w
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from saccadia.hal.geometry import Pinhole
 from saccadia.hal.limits import Limits
 from saccadia.hal.settings import Settings, check_format, read_toml
+from saccadia.hal.stereo import StereoCalibration
 
 RIG_FORMAT = 1
 MAX_PICTURE_SIDE = 8192
+
+Baud = Literal[600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200]
+BAUD_RATES: tuple[int, ...] = get_args(Baud)
 
 
 class CameraSpec(Settings):
@@ -21,7 +26,9 @@ class CameraSpec(Settings):
     source: int | str | None = None
     """A real camera: its index, device, URL or video file."""
     right_source: int | str | None = None
-    """The second camera of a real stereo pair, parallel to the first and of the same kind."""
+    """The second camera of a real stereo pair."""
+    stereo: StereoCalibration | None = None
+    """How to rectify the pair. Without it, the two must be alike and parallel."""
     width: int = Field(default=320, ge=32, le=MAX_PICTURE_SIDE)
     height: int = Field(default=240, ge=32, le=MAX_PICTURE_SIDE)
     fov_deg: float = Field(default=60.0, ge=2, le=140)
@@ -44,6 +51,21 @@ class CameraSpec(Settings):
     auto_exposure: bool = False
     """In simulation: whether gain follows the picture's brightness."""
 
+    @field_validator("source", "right_source", mode="before")
+    @classmethod
+    def _read_source(cls, source: Any) -> Any:
+        if isinstance(source, str) and re.fullmatch("[0-9]{1,4}", source):
+            return int(source)
+        return str(source) if isinstance(source, Path) else source
+
+    @model_validator(mode="after")
+    def _check_pair(self) -> Self:
+        if self.stereo and self.right_source is None:
+            raise ValueError("stereo needs a right_source")
+        if self.right_source is not None and not (self.stereo or self.baseline_m):
+            raise ValueError("right_source needs a stereo table, or baseline_m if it is rectified")
+        return self
+
     @property
     def pinhole(self) -> Pinhole:
         """The camera's geometry."""
@@ -57,9 +79,9 @@ class HeadSpec(Settings):
     """A real head: a serial device, a pyserial URL, or `module:factory` for another make."""
     model: Literal["d46-17", "d46-70", "e46-17"] = "d46-17"
     """The unit that is simulated or emulated. A real one says what it is."""
-    baud: int = Field(default=9600, ge=600, le=115200)
+    baud: Baud = 9600
     """The rate that the unit starts up with."""
-    run_baud: int | None = Field(default=None, ge=600, le=115200)
+    run_baud: Baud | None = None
     """A rate to switch to until the head is closed. The unit does not store it."""
     command_s: float = Field(default=0.025, ge=0, le=0.5)
     """How long the unit takes to serve one command, beyond wire time."""

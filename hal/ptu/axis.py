@@ -1,6 +1,7 @@
 """One axis of the emulated firmware, with the commands that begin with its letter."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from saccadia.hal.ptu.models import Model, Quirks
@@ -44,6 +45,7 @@ class Axis:
         """The latest target, which may be held back or lie beyond a hard stop."""
         self.hit_at = math.inf
         """When the axis will trip a limit sensor."""
+        self.user_limits = list(half_steps)
         self._half_steps = half_steps
         self._model = model
         self._quirks = quirks
@@ -74,14 +76,14 @@ class Axis:
         self.motion.base, self.motion.acceleration = setup.base, setup.acceleration
         self.motion.move(time, self.motion.target, setup.speed)
 
-    def check_target(self, target: int, limited: bool) -> None:
-        """Refuse a target that the unit would refuse."""
-        low, high = self.limits
+    def check_target(self, target: int, bounds: Sequence[int] | None) -> None:
+        """Refuse a target beyond `bounds`, if there are any."""
+        low, high = bounds or (target, target)
         if self._model.e_series and not self.calibrated:
             raise RefusalError("Axis Error")
-        if limited and target > high:
+        if target > high:
             raise RefusalError(f"Maximum allowable {self.name} position is {high}")
-        if limited and target < low:
+        if target < low:
             raise RefusalError(f"Minimum allowable {self.name} position is {low}")
 
     def check_speed(self, speed: int) -> None:
@@ -180,7 +182,8 @@ class Axis:
                 speed = round(abs(self.motion.at(time)[1]))
                 return f"Current {name} speed is {{}} positions/sec", speed
             case "A":
-                return f"{name} acceleration is {{}} positions/sec^2", setup.acceleration
+                unit = self._quirks.acceleration_unit
+                return f"{name} acceleration is {{}} {unit}", setup.acceleration
             case "B":
                 return f"Current {name} base speed is {{}} positions/sec", setup.base
             case "U":

@@ -1,12 +1,12 @@
 """The command set of the emulated firmware: what each command does, and what it answers."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from saccadia.hal.ptu.axis import STEPS_PER_HALF_STEP, Axis, AxisSetup, RefusalError
 from saccadia.hal.ptu.models import Model, Quirks
-
-BAUD_RATES = (600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200)
+from saccadia.hal.spec import BAUD_RATES
 
 _COMMAND = re.compile(r"([A-Z?@]*)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?[0-9]{1,9}")
@@ -17,8 +17,8 @@ _SWITCHES = {
     "ED": ("echo", False),
     "FT": ("terse", True),
     "FV": ("terse", False),
-    "LE": ("limited", True),
-    "LD": ("limited", False),
+    "LE": ("limits", "E"),
+    "LD": ("limits", "D"),
 }
 _RESET_AXES = {"RE": "TP", "RP": "P", "RT": "T"}
 _HELP = "Commands: PP PO PS PD PA PB PU PL PR PN PX PH PM (T for tilt) A C D E F H I L O R S V W @"
@@ -30,7 +30,8 @@ class Modes:
 
     echo: bool = True
     terse: bool = False
-    limited: bool = True
+    limits: str = "E"
+    """Enabled, disabled, or the user's own."""
 
 
 class Interpreter:
@@ -84,6 +85,8 @@ class Interpreter:
         return self._resets_at_power_up
 
     def _axis_command(self, axis: Axis, name: str, argument: str, time: float) -> str:
+        if name in ("NU", "XU") and self._model.e_series:
+            return self._user_limit(axis, name[0], argument)
         if not argument:
             if answer := axis.query(time, name):
                 return str(answer[1]) if self.modes.terse else answer[0].format(answer[1])
@@ -95,20 +98,30 @@ class Interpreter:
                 raise self._illegal()
         elif name not in ("P", "O", "S", "D", "A", "B", "U", "L"):
             raise self._illegal()
-        elif not _NUMBER.fullmatch(argument):
-            raise RefusalError("Illegal argument")
         elif name in "PO":
-            self._aim(axis, int(argument) + (axis.position(time) if name == "O" else 0), time)
+            self._aim(axis, _number(argument) + (axis.position(time) if name == "O" else 0), time)
         elif name in "SD":
             velocity = round(axis.motion.at(time)[1]) if name == "D" else 0
             start = velocity if self.velocity_mode else abs(velocity)
-            self._set_speed(axis, start + int(argument), time)
+            self._set_speed(axis, start + _number(argument), time)
         else:
-            self.done_at = axis.set_up(time, name, int(argument))
+            self.done_at = axis.set_up(time, name, _number(argument))
         return ""
 
+    def _user_limit(self, axis: Axis, end: str, argument: str) -> str:
+        index = "NX".index(end)
+        if not argument:
+            words = f"{('Minimum', 'Maximum')[index]} {axis.name} position is "
+            return ("" if self.modes.terse else words) + str(axis.user_limits[index])
+        axis.check_target(limit := _number(argument), axis.limits)
+        axis.user_limits[index] = limit
+        return ""
+
+    def _bounds(self, axis: Axis) -> Sequence[int] | None:
+        return {"E": axis.limits, "U": axis.user_limits, "D": None}[self.modes.limits]
+
     def _aim(self, axis: Axis, target: int, time: float) -> None:
-        axis.check_target(target, self.modes.limited)
+        axis.check_target(target, self._bounds(axis))
         axis.target = target
         if not self.slaved:
             axis.go(time)
@@ -131,7 +144,7 @@ class Interpreter:
             values = [int(value) for value in match.groups()]
             orders = list(zip(self.axes.values(), values[:2], values[2:], strict=True))
             for axis, target, speed in orders:
-                axis.check_target(target, self.modes.limited)
+                axis.check_target(target, self._bounds(axis))
                 axis.check_speed(speed)
             for axis, target, speed in orders:
                 axis.setup.speed = speed
@@ -156,7 +169,7 @@ class Interpreter:
                 return f"ASCII {'terse' if self.modes.terse else 'verbose'} mode"
             case "E":
                 return f"Echoing {'ON' if self.modes.echo else 'OFF'}"
-            case "L" if self.modes.limited:
+            case "L" if self.modes.limits != "D":
                 return "Limit bounds are ENABLED (soft limits enabled)"
             case "L":
                 return "Limit bounds are DISABLED (hard limits only: use care)"
@@ -191,6 +204,8 @@ class Interpreter:
                 self.slaved = False
             else:
                 self.done_at = max(time, *(axis.motion.arrival for axis in axes.values()))
+        elif name == "LU" and self._model.e_series:
+            self.modes.limits = "U"
         elif name == "S":
             self.slaved = True
         elif name in ("CI", "CV"):
@@ -231,3 +246,9 @@ class Interpreter:
     def _illegal(self) -> RefusalError:
         e_series = self._model.e_series
         return RefusalError("Illegal Command Entered" if e_series else self._quirks.illegal_command)
+
+
+def _number(argument: str) -> int:
+    if not _NUMBER.fullmatch(argument):
+        raise RefusalError("Illegal argument")
+    return int(argument)

@@ -7,7 +7,6 @@ A limit marker ends the run, unless it turns out to be part of a power-up reset.
 
 import logging
 import math
-from collections.abc import Callable
 from contextlib import suppress
 
 from saccadia.hal.contracts import Aim, HeadState, Health
@@ -22,7 +21,17 @@ SILENCE_S = 10.0
 """How long to wait for a first sign of life. A unit in mid-reset is silent for seconds."""
 
 _MOST_FAILURES = 6
+_NO_ANSWER_ADVICE = ": check the unit's power and cable; `saccadia check` tries other baud rates"
 _log = logging.getLogger(__name__)
+
+
+class NoAnswerError(DeviceError):
+    """Nothing that speaks the protocol was found on the port, at the rate that was tried."""
+
+    @property
+    def detail(self) -> str:
+        """The message without its advice."""
+        return str(self).removesuffix(_NO_ANSWER_ADVICE)
 
 
 class Driver:
@@ -51,18 +60,18 @@ class Driver:
         self.ready = False
         """Whether the unit is connected and its position known."""
         self.finished = False
-        self.failure = ""
+        self.failure: DeviceError | None = None
         """Why the driver has given up."""
         self.fault = ""
-        self.errand: Callable[[Link, Tracker], Talk[None]] | None = None
-        """A conversation to have with the halted unit; None again once it is over."""
+        self.timing = False
+        """Set it to have the delay from command to motion measured; it is cleared when done."""
         self._spec = spec
         self._name = name
         self._reset = reset
         self._silence_s = silence_s
         self._run_baud = (serial and spec.head.run_baud) or spec.head.baud
         self._errors = 0
-        self._halting = False
+        self._halting = self._leaving = False
         self._talk = self._live()
 
     def receive(self, data: bytes, time: float) -> None:
@@ -90,7 +99,8 @@ class Driver:
 
     def close(self) -> None:
         """Halt the head and put the baud rate back; `finished` tells when that is done."""
-        if not self.failure:
+        if not self._leaving:
+            self._leaving = True
             self._talk = self._leave(self.wake_at if self.link.waiting else -math.inf)
 
     def report(self, problem: str) -> None:
@@ -106,7 +116,7 @@ class Driver:
     def health(self) -> Health:
         """Report on the link, or raise `DeviceError` if the driver has given up."""
         if self.failure:
-            raise DeviceError(self.failure)
+            raise self.failure.with_traceback(None)
         return Health(self.link.sent, self._errors, self.fault)
 
     def _live(self) -> Talk[None]:
@@ -119,8 +129,9 @@ class Driver:
                     self._errors += 1
                     self.report(str(error))
         except DeviceError as error:
-            self.ready, self.failure = False, f"{self._name}: {error}"
-        yield from self._leave(-math.inf)
+            self.ready, self.failure = False, type(error)(f"{self._name}: {error}")
+        if self.link.heard_at is not None:
+            yield from self._leave(-math.inf)
 
     def _connect(self) -> Talk[Tracker]:
         link, start, home_baud = self.link, self.link.now, self._spec.head.baud
@@ -131,7 +142,8 @@ class Driver:
                 resetting = bool(link.markers) or link.restarted
                 patience = RESET_S if resetting else self._silence_s
                 if self.tracker is None and link.now - start > patience:
-                    raise DeviceError(f"{error} at {link.baud} baud: {_advice(link)}") from None
+                    rate = f" at {link.baud} baud" if link.wire(1) else ""
+                    raise NoAnswerError(f"{error}{rate}{_NO_ANSWER_ADVICE}") from None
             link.forget_pace()
             link.replies.clear()
             if link.markers:
@@ -165,7 +177,7 @@ class Driver:
             try:
                 if link.restarted:
                     self.report("the unit has restarted")
-                elif link.markers or self._halting or self.errand:
+                elif link.markers or self._halting or self.timing:
                     yield from self._stop(tracker)
                 elif failures:
                     yield from tracker.mend()
@@ -196,22 +208,22 @@ class Driver:
             self.report("the unit has restarted")
             return
         yield from tracker.settle()
-        if self.errand:
-            yield from self.errand(link, tracker)
-            self.errand = None
+        if self.timing:
+            yield from tracker.time_motion()
+            self.timing = False
 
     def _judge_markers(self) -> None:
         markers = self.link.markers
         if markers and not (self.link.restarted or "TTPP" in markers):
             axis = "pan" if markers[0] == "P" else "tilt"
             raise DeviceError(
-                f"the {axis} axis hit a limit ('!{markers[0]}' after {self.link.command!r}), "
+                f"the {axis} axis hit a limit ('!{markers[0]}' after {self.link.marked_after!r}), "
                 f"so its position is lost: {RESET_ADVICE}"
             )
 
     def _leave(self, busy_until: float) -> Talk[None]:
         link = self.link
-        self.ready = False
+        self.ready, self._leaving = False, True
         yield from link.pause(min(busy_until - link.now, 0.3))
         if self.tracker:
             self.tracker.expect_halt()
@@ -222,9 +234,3 @@ class Driver:
             except LinkError:
                 yield from link.probe("H")
             yield from switch_baud(link, self._spec.head.baud)
-
-
-def _advice(link: Link) -> str:
-    if link.heard_at is None:
-        return "check the unit's power and cable; `saccadia check` tries other baud rates"
-    return "the baud rate may be wrong; `saccadia check` tries others"

@@ -19,7 +19,7 @@ from saccadia.hal.ptu.protocol import BITS_PER_BYTE
 from saccadia.hal.spec import HeadSpec
 
 ReplyFault = Literal["drop", "garble", "split", "late", "refuse"]
-Fault = ReplyFault | Literal["limit", "power", "unplug"]
+Fault = Literal[ReplyFault, "limit", "power", "unplug"]
 
 OUTAGE_S = 3.0
 """How long the power stays off, or the cable out."""

@@ -52,7 +52,7 @@ class Link:
 
     def __init__(self, spec: HeadSpec, serial: bool) -> None:
         self.now = 0.0
-        self.baud = spec.baud
+        self.baud: int = spec.baud
         """The rate that the host's port must be set to."""
         self.sent = 0
         self.command = ""
@@ -66,6 +66,8 @@ class Link:
         """When the latest bytes came, whatever they were."""
         self.markers = ""
         """The axis letters of the latest limit markers."""
+        self.marked_after = ""
+        """The command before the first of them."""
         self.configured = False
         """Whether the unit has been told to be terse and not to echo."""
         self.restarted = False
@@ -85,6 +87,7 @@ class Link:
                 self.waiting = False
                 self.replies.append(reply)
             elif reply.text in ("!P", "!T"):
+                self.marked_after = self.marked_after if self.markers else self.command
                 self.markers = self.markers[-7:] + reply.text[1]
 
     def wire(self, count: int) -> float:

@@ -47,5 +47,7 @@ class Quirks(Settings):
     """Whether a halted axis remembers its target, so that a speed command starts it again."""
     return_echo: Literal["\r", "\r\n", " "] = "\r"
     """How a carriage return is echoed."""
+    acceleration_unit: Literal["positions/sec^2", "positions/sec/sec"] = "positions/sec^2"
+    """How a wordy acceleration ends. Some drivers cannot parse the manual's form."""
     illegal_command: str = "Illegal command"
     """The reason given for an unknown command."""

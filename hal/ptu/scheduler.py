@@ -38,7 +38,7 @@ class Drive:
     """One axis as the driver believes it to be, in radians in the rig's frame."""
 
     def __init__(self, facts: AxisFacts, sign: int, span_deg: tuple[float, float], speed: float):
-        step = facts.step
+        step = self.step = facts.step
         self.scale = sign * step
         """Radians a count, with the mount's sign."""
         low, high = sorted((facts.low * sign, facts.high * sign))
@@ -155,7 +155,7 @@ def _span(motion: Stepper, now: float, latency: float) -> tuple[float, float]:
 def _stop(drive: Drive, position: float, velocity: float) -> Wish:
     motion = drive.motion
     stop = position + motion.braking(velocity)
-    if abs(motion.target - stop) > 2 * abs(drive.scale):
+    if abs(motion.target - stop) > 2 * drive.step:
         return Wish(abs(motion.target - stop), stop, motion.speed)
     return _rest(drive, velocity)
 
@@ -222,7 +222,7 @@ def _glide(
     needed = speed * (period + max(period, 0.04)) + motion.braking(speed)
     extension = (lead - motion.target) * sign
     shortfall = min(needed - runway, extension)
-    if shortfall > 0 and extension > abs(drive.scale):
+    if shortfall > 0 and extension > drive.step:
         would_race = (motion.speed - pace) * period - lag > 2 * _WORTH and saving > _WORTH
         speed_first = would_race or saving > shortfall + _JUMP * (runway < speed * period)
         return Wish(max(shortfall, saving), lead, speed, speed_first)

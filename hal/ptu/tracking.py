@@ -7,6 +7,7 @@ from saccadia.hal.errors import DeviceError
 from saccadia.hal.geometry import Pose
 from saccadia.hal.ptu.handshake import AXES, Identity, settle
 from saccadia.hal.ptu.link import INTEGER, Link, LinkError, Step, Talk
+from saccadia.hal.ptu.protocol import Kind, Reply
 from saccadia.hal.ptu.scheduler import Drive, Scheduler, Wish
 from saccadia.hal.spec import RigSpec
 
@@ -15,7 +16,12 @@ _POLL_S = 0.5
 _OVERDUE_S = 2.0
 _RETHINK_S = 0.04
 _TIMING_ERROR_S = 0.004
-_SURPRISE = math.radians(0.5)
+_SURPRISE = math.radians(0.2)
+_WORTHWHILE = math.radians(0.5)
+
+_Changes = list[tuple[int, int | None, int | None]]
+"""For each axis that a command affects: its index, new target and new speed, in counts."""
+_Order = tuple[str, _Changes]
 
 
 class Tracker:
@@ -37,6 +43,7 @@ class Tracker:
         lifetime = max(0.25, 2.5 / spec.camera.fps) + spec.think_s
         self.scheduler = Scheduler(self.drives, limits, lifetime)
         self._link = link
+        self._test_move = min(math.radians(2), limits.amplitude / 2)
         self._command_bytes = 19 if identity.combined else 7
         self._polled_at = link.now
         self._next_poll = 0
@@ -59,7 +66,7 @@ class Tracker:
 
     def settle(self) -> Talk[None]:
         """Find out where a halted head has stopped."""
-        speeds = [round(drive.top / abs(drive.scale)) for drive in self.drives]
+        speeds = [round(drive.top / drive.step) for drive in self.drives]
         counts = yield from settle(self._link, self.identity, speeds)
         for drive, count in zip(self.drives, counts, strict=True):
             drive.motion.speed = drive.top
@@ -95,42 +102,65 @@ class Tracker:
             drive, latency = self.drives[axis], link.latency(7)
             wishes = self.scheduler.wishes(link.now, latency, link.round_trip(7))
             target = self.scheduler.permitted(wishes, link.now, latency, axis)[axis]
-            count, speed = round(target / drive.scale), round(wishes[axis].speed / abs(drive.scale))
+            count, speed = round(target / drive.scale), round(wishes[axis].speed / drive.step)
             yield from self._command(f"{AXES[axis]}P{count}", [(axis, count, None)])
             yield from self._command(f"{AXES[axis]}S{speed}", [(axis, None, speed)])
             yield from self._poll(axis)
         self._unconfirmed = ()
 
-    def _order(self, wishes: list[Wish], axis: int, latency: float) -> "_Order | None":
+    def time_motion(self) -> Talk[None]:
+        """Measure the delay from command to motion, by how late short moves are reported done."""
+        link = self._link
+        axis = max((0, 1), key=lambda index: self.drives[index].high - self.drives[index].low)
+        drive, lateness = self.drives[axis], []
+        start = drive.motion.target
+        away = drive.within(
+            start + math.copysign(self._test_move, drive.low + drive.high - 2 * start)
+        )
+        seconds = 0.1 + 2 * link.round_trip(7)
+        speed = round(min(drive.top, max(drive.slowest, abs(away - start) / seconds)) / drive.step)
+        yield from self._command(f"{AXES[axis]}S{speed}", [(axis, None, speed)])
+        for target in (away, start) * 2:
+            count = round(target / drive.scale)
+            yield from self._command(f"{AXES[axis]}P{count}", [(axis, count, None)])
+            if drive.motion.arrival > link.now + link.round_trip(2):
+                yield from link.ask("A", patience=drive.motion.arrival - link.now + 1.0)
+                lateness.append(link.now - link.wire(3) - drive.motion.arrival)
+        if lateness:
+            # A busy host can only add to each measurement.
+            link.motion_delay_s = max(0.0, min(link.service_s, link.latency(0) + min(lateness)))
+
+    def _order(self, wishes: list[Wish], axis: int, latency: float) -> _Order | None:
         """Word the command for `axis`, unless the limits leave nothing worth sending."""
         drive, wish, now = self.drives[axis], wishes[axis], self._link.now
         combined = self.identity.combined
         if wish.speed_first and not combined:
-            speed = round(wish.speed / abs(drive.scale))
+            speed = round(wish.speed / drive.step)
             return f"{AXES[axis]}S{speed}", [(axis, None, speed)]
         targets = self.scheduler.permitted(wishes, now, latency, None if combined else axis)
         old = drive.motion.target
         progress = abs(wish.target - old) - abs(wish.target - targets[axis])
-        if not wish.speed_first and progress < min(abs(wish.target - old) / 4, _SURPRISE):
+        if not wish.speed_first and progress < min(abs(wish.target - old) / 4, _WORTHWHILE):
             return None
         counts = [round(to / each.scale) for to, each in zip(targets, self.drives, strict=True)]
         if not combined:
             return f"{AXES[axis]}P{counts[axis]}", [(axis, counts[axis], None)]
-        speeds = [round(w.speed / abs(d.scale)) for w, d in zip(wishes, self.drives, strict=True)]
+        speeds = [round(w.speed / d.step) for w, d in zip(wishes, self.drives, strict=True)]
         changes: _Changes = [(index, counts[index], speeds[index]) for index in (0, 1)]
         return "B{},{},{},{}".format(*counts, *speeds), changes
 
-    def _send(self, command: str, changes: "_Changes") -> Talk[None]:
+    def _send(self, command: str, changes: _Changes) -> Talk[None]:
         self._unconfirmed = tuple(change[0] for change in changes)
         yield from self._command(command, changes)
         self._unconfirmed = ()
 
-    def _command(self, command: str, changes: "_Changes") -> Talk[str]:
+    def _command(self, command: str, changes: _Changes) -> Talk[str]:
         effect = self._link.now + self._link.latency(len(command) + 1)
         for axis, count, speed in changes:
-            scale, motion = self.drives[axis].scale, self.drives[axis].motion
-            target = motion.target if count is None else count * scale
-            motion.move(effect, target, motion.speed if speed is None else speed * abs(scale))
+            drive = self.drives[axis]
+            motion = drive.motion
+            target = motion.target if count is None else count * drive.scale
+            motion.move(effect, target, motion.speed if speed is None else speed * drive.step)
         return self._link.ask(command)
 
     def _poll(self, axis: int) -> Talk[None]:
@@ -142,16 +172,15 @@ class Tracker:
             found = int((yield from link.ask(f"{AXES[axis]}P", INTEGER))) * drive.scale
             position, velocity = drive.motion.at(sampled)
             error = found - position
-            if abs(error - earlier) <= _SURPRISE + drive.motion.speed * _TIMING_ERROR_S:
-                # Nobody knows just when a moving axis is sampled.
-                doubt = abs(drive.scale) * 0.51 + abs(velocity) * _TIMING_ERROR_S
-                if abs(error) > doubt:
-                    drive.motion.correct(sampled, found - math.copysign(doubt / 2, error))
+            # Nobody knows just when a moving axis is sampled.
+            doubt = 0.6 * drive.step + abs(velocity) * _TIMING_ERROR_S
+            if abs(error) <= doubt:
+                return
+            if not velocity and abs(error - earlier) <= doubt:
+                drive.motion.place(sampled, found)
+                return
+            if velocity and abs(error - earlier) <= doubt + _SURPRISE:
+                drive.motion.correct(sampled, found - math.copysign(doubt / 2, error))
                 return
             earlier = error
-        raise LinkError(f"{AXES[axis]}P", None)
-
-
-_Changes = list[tuple[int, int | None, int | None]]
-"""For each axis that a command affects: its index, new target and new speed, in counts."""
-_Order = tuple[str, _Changes]
+        raise LinkError(link.command, Reply(Kind.ACCEPTED, str(round(found / drive.scale))))

@@ -1,0 +1,94 @@
+"""Serves the emulated firmware on a pseudo-terminal, in real time."""
+
+import os
+import select
+import termios
+import threading
+import time
+import tty
+from contextlib import suppress
+
+from saccadia.hal.clock import Clock
+from saccadia.hal.contracts import HeadState
+from saccadia.hal.ptu.firmware import Fault, Firmware
+from saccadia.hal.spec import BAUD_RATES
+
+_SPEEDS = {baud: getattr(termios, f"B{baud}") for baud in BAUD_RATES}
+_BAUDS = {speed: baud for baud, speed in _SPEEDS.items()}
+_LONGEST_WAIT_S = 0.05
+_VACANT_WAIT_S = 0.005
+
+
+class Emulator:
+    """A unit that any program can open at `port`, until `close`.
+
+    As on a real line, what is sent while nobody has the port open is lost, and the host must use
+    the unit's baud rate.
+    """
+
+    def __init__(self, firmware: Firmware, clock: Clock) -> None:
+        self.firmware = firmware
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._closed = False
+        self._master, slave = os.openpty()
+        self.port = os.ttyname(slave)
+        tty.setraw(slave)
+        settings = termios.tcgetattr(slave)
+        settings[tty.ISPEED] = settings[tty.OSPEED] = _SPEEDS[firmware.unit.baud]
+        termios.tcsetattr(slave, termios.TCSANOW, settings)
+        os.close(slave)
+        os.set_blocking(self._master, False)
+        self._thread = threading.Thread(target=self._serve, name="saccadia-emulator", daemon=True)
+        self._thread.start()
+
+    def state(self, time: float) -> HeadState:
+        """Return the true state at `time`: now, or up to two seconds ago."""
+        with self._lock:
+            return self.firmware.state(time)
+
+    def inject(self, fault: Fault) -> None:
+        """Make the unit suffer `fault` now."""
+        with self._lock:
+            self.firmware.inject(fault, self._clock.now())
+
+    def close(self) -> None:
+        """Take the port away."""
+        self._closed = True
+        self._thread.join()
+
+    def _serve(self) -> None:
+        was_open = False
+        while not self._closed:
+            wait = min(_LONGEST_WAIT_S, max(0.0, self.firmware.next_output - self._clock.now()))
+            heard = self._listen(wait)
+            with self._lock:
+                now = self._clock.now()
+                baud = _BAUDS.get(termios.tcgetattr(self._master)[tty.OSPEED])
+                if heard:
+                    self.firmware.receive(heard, now, baud)
+                said = self.firmware.transmit(now, baud)
+            if heard is None and was_open:
+                self._discard_unread()
+            was_open = heard is not None
+            if said and was_open:
+                with suppress(OSError):
+                    os.write(self._master, said)
+        os.close(self._master)
+
+    def _listen(self, seconds: float) -> bytes | None:
+        """Return what the host has sent, or None if no host has the port open."""
+        select.select([self._master], [], [], seconds)
+        try:
+            return os.read(self._master, 1024)
+        except BlockingIOError:
+            return b""
+        except OSError:
+            time.sleep(min(seconds, _VACANT_WAIT_S))
+            return None
+
+    def _discard_unread(self) -> None:
+        with suppress(OSError):
+            slave = os.open(self.port, os.O_RDWR | os.O_NOCTTY)
+            termios.tcflush(slave, termios.TCIFLUSH)
+            os.close(slave)

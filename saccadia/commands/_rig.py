@@ -1,0 +1,83 @@
+"""How `check` and `calibrate` are told which rig to measure."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from saccadia.commands._options import PATH, overrides
+
+if TYPE_CHECKING:
+    from saccadia.hal.spec import RigSpec
+    from saccadia.scenarios.scenario import Scenario
+
+_OPTIONS = (
+    click.argument("scenario", required=False),
+    click.option(
+        "--ptu",
+        metavar="PORT",
+        help="The head: a serial device, socket://HOST:4000, MODULE:FACTORY, or emulator.",
+    ),
+    click.option("--camera", metavar="SOURCE", help="The camera: an index, a device or a URL."),
+    click.option("--rig", type=PATH, metavar="FILE", help="A rig file to start from."),
+    overrides,
+)
+
+
+def rig_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the parameters of `choose_rig`."""
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return function
+
+
+class ChosenRig(NamedTuple):
+    """A real rig, or a simulated one that looks at `scenario`."""
+
+    spec: "RigSpec"
+    scenario: "Scenario | None"
+
+    def measure(self) -> "RigSpec":
+        """Move the head a little, and return the rig's description as measured."""
+        from saccadia.hal.real import EMULATOR
+        from saccadia.robot import calibration, hardware
+
+        if self.scenario is None:
+            return hardware.measure(self.spec)
+        from saccadia.sim.backend import SimBackend
+
+        in_real_time = self.spec.head.port == EMULATOR
+        backend = SimBackend(self.spec, self.scenario.world, emulator=in_real_time)
+        # What was measured in a simulation must not vouch for a real rig.
+        return calibration.calibrate(backend).updated({"calibrated": False, "head": {"port": None}})
+
+
+def choose_rig(
+    scenario: str | None,
+    ptu: str | None,
+    camera: str | None,
+    rig: Path | None,
+    overrides: tuple[str, ...],
+) -> ChosenRig:
+    """Lay the options over the rig file."""
+    from saccadia.hal.errors import InputError
+    from saccadia.hal.real import EMULATOR
+    from saccadia.hal.settings import parse_overrides
+    from saccadia.scenarios.envs import resolve_rig
+    from saccadia.scenarios.scenario import load_scenario
+
+    if scenario and (camera or ptu not in (None, EMULATOR)):
+        raise InputError("a scenario is for a simulated rig: leave out either it or the devices")
+    if ptu == EMULATOR and not camera:
+        scenario = scenario or "bus-stop"
+    world = load_scenario(scenario) if scenario else None
+    changes: dict[str, Any] = parse_overrides(overrides)
+    spec = resolve_rig(world, rig).updated(changes, "--set")
+    if ptu or world:
+        spec = spec.updated({"head": {"port": ptu}})
+    if camera:
+        spec = spec.updated({"camera": {"source": camera}})
+    if not (world or spec.head.port):
+        raise InputError("name the head with --ptu PORT, or try a simulated one: --ptu emulator")
+    return ChosenRig(spec, world)

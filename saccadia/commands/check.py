@@ -1,0 +1,36 @@
+"""`saccadia check`: the self-test of a rig."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from saccadia.commands._rig import choose_rig, rig_options
+
+
+@click.command()
+@rig_options
+@click.option(
+    "--reset", is_flag=True, help="Recalibrate the head first. It sweeps its whole range."
+)
+def command(reset: bool, **options: Any) -> None:
+    """Test a head and its camera, and say what is wrong.
+
+    With a camera, the head goes home and turns a few degrees each way. With a SCENARIO or
+    `--ptu emulator`, the rig is a simulated one.
+    """
+    from saccadia.robot.check import check_devices, check_motion
+
+    rig = choose_rig(**options)
+    if rig.scenario is None:
+        _tell(check_devices(rig.spec, reset))
+    if rig.scenario is None and rig.spec.camera.source is None:
+        click.echo("The head works. Add --camera to check the whole rig.")
+        return
+    _tell(check_motion(rig.spec, rig.measure()))
+    click.echo("The rig works.")
+
+
+def _tell(findings: Iterable[str]) -> None:
+    for finding in findings:
+        click.echo(f"ok  {finding}")
