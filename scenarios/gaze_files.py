@@ -166,7 +166,11 @@ def read_gaze(
         are pixels from the top left, NaN where gaze was lost. Where the file has them, `label`
         is its own, and `x_deg` and `y_deg` are the tracker's angles, rightwards and downwards.
     """
-    table = open_gaze(path)
+    return parse_gaze(open_gaze(path), size, min_confidence)
+
+
+def parse_gaze(table: Table, size: tuple[int, int] | None, min_confidence: float) -> pd.DataFrame:
+    """Do as `read_gaze` on a file that `open_gaze` has opened."""
     found = _recognise(set(table.keys))
     assert found is not None
     reader, t, x, y = found

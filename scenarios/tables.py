@@ -27,6 +27,7 @@ _SPELLING = str.maketrans({"−": "-", **dict.fromkeys(" '’\u00a0\u202f")})
 _DECIMAL_MARK = re.compile(
     r"\d([.,])(?:\d{1,2}|\d{4,}|\d+[eE]\S+)$|(?:^-?0|\d{4}|[.,]\d{3})([.,])\d+$", re.MULTILINE
 )
+_COMMA_NUMBER = re.compile(r"-?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+([eE][-+]?\d+)?)?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\D\d*)?") for mark in ".,"}
 
 
@@ -38,6 +39,8 @@ def column_key(name: str) -> str:
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
     """Open UTF-8 text, gzipped if so named. Other bytes survive as surrogate escapes."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: a folder or a pipe, not a file")
     try:
         with (
             gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream,
@@ -135,6 +138,15 @@ class Table:
         if not all(parts.values()):
             raise InputError(f"{self.path}: has no rows of data")
         return {key: np.concatenate(parts.pop(key)) for key in places}
+
+    def with_points(self, row: list[str]) -> list[str]:
+        """Respell a row's numbers with decimal points, if `read` met decimal commas."""
+        if self._decimal_mark != ",":
+            return row
+        return [
+            cell.replace(".", "").replace(",", ".") if _COMMA_NUMBER.fullmatch(cell) else cell
+            for cell in row
+        ]
 
     def _numbers(self, cells: list[str], lines: Sequence[int], name: str) -> Array:
         plain = cells

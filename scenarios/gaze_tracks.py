@@ -1,0 +1,113 @@
+"""Turns a table of gaze into the recordings, in degrees, that the gaze model works on."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from saccadia.attention.eye.tracks import ARTEFACT, UNKNOWN, Track, recordings
+from saccadia.attention.modes import Mode
+from saccadia.hal.arrays import Array
+from saccadia.hal.errors import InputError
+from saccadia.scenarios.tables import column_key
+
+RATE_LIMITS_HZ = (15, 10_000)
+# Further than this from the rest, a position is a tracker's code for a lost sample.
+_WILD_DEG = 720
+_LABELS = {
+    **dict.fromkeys(["fixation", "fix"], Mode.FIXATION.value),
+    **dict.fromkeys(["saccade", "sac", "sacc"], Mode.SACCADE.value),
+    **dict.fromkeys(["pursuit", "smoothpursuit", "sp"], Mode.PURSUIT.value),
+    **dict.fromkeys(["pso", "blink", "noise"], ARTEFACT),
+    **dict.fromkeys(["", "undefined", "unknown", "unclassified", "other", "na", "nan"], UNKNOWN),
+}
+
+
+def to_tracks(
+    gaze: pd.DataFrame, px_per_deg: float | None, source: str, labels: bool = False
+) -> list[tuple[Array, Track]]:
+    """Return each recording in `gaze`, after the numbers of its rows.
+
+    Args:
+        gaze: Columns as from `read_gaze`; `observer` is optional.
+        px_per_deg: The scale of `x` and `y`. Without it, or them, the tracker's angles are used.
+        source: Names the table in refusals.
+        labels: Whether to take the `label` column, if there is one.
+    """
+    t, position = _column(gaze, "t", source), _degrees(gaze, px_per_deg, source)
+    whole = Track(t, position, np.full(len(t), UNKNOWN, np.int8))
+    if labels and "label" in gaze:
+        whole = whole._replace(labels=_label_codes(gaze["label"], source))
+    found = [(rows, whole.part(rows)) for rows in _recordings(gaze, t)]
+    _check_rate([track for _, track in found], source)
+    return found
+
+
+def _column(gaze: pd.DataFrame, name: str, source: str) -> Array:
+    try:
+        values: Array = gaze[name].to_numpy(float, na_value=np.nan)
+    except (KeyError, ValueError, TypeError):
+        raise InputError(f"{source}: needs a column of numbers named {name!r}") from None
+    return values
+
+
+def _degrees(gaze: pd.DataFrame, px_per_deg: float | None, source: str) -> Array:
+    if px_per_deg is not None and not 0.01 <= px_per_deg <= 100_000:
+        raise InputError(f"pixels per degree must be from 0.01 to 100,000, not {px_per_deg:g}")
+    has_pixels = "x" in gaze and gaze["x"].notna().any()
+    if "x_deg" in gaze and not (px_per_deg and has_pixels):
+        names, scale = ("x_deg", "y_deg"), 1.0
+    elif px_per_deg is None:
+        raise InputError(f"{source}: positions are in pixels: give --px-per-deg")
+    else:
+        names, scale = ("x", "y"), px_per_deg
+    position = np.empty(len(gaze), complex)
+    position.real, position.imag = (_column(gaze, name, source) / scale for name in names)
+    seen = np.isfinite(position)
+    if seen.any():
+        middle = complex(np.median(position.real[seen]), np.median(position.imag[seen]))
+        seen &= np.abs(position - middle) < _WILD_DEG
+    position[~seen] = np.nan
+    return position
+
+
+def _label_codes(column: pd.Series, source: str) -> Array:
+    codes, names = pd.factorize(column, use_na_sentinel=False)
+    for name in names:
+        if column_key(str(name)) not in _LABELS:
+            raise InputError(
+                f"{source}: unknown label {name!r:.40}: use fixation, saccade, pursuit, pso, blink,"
+                " noise or undefined, or pass --no-labels"
+            )
+    labels: Array = np.array([_LABELS[column_key(str(name))] for name in names], np.int8)[codes]
+    return labels
+
+
+def _recordings(gaze: pd.DataFrame, t: Array) -> Iterator[Array]:
+    rows = np.flatnonzero(np.isfinite(t))
+    groups = [rows]
+    if "observer" in gaze:
+        observers = pd.factorize(gaze["observer"])[0][rows]
+        order = np.argsort(observers, kind="stable")
+        groups = np.split(rows[order], np.flatnonzero(np.diff(observers[order])) + 1)
+    for group in groups:
+        if len(group):
+            yield from (group[rows] for rows in recordings(t[group]))
+
+
+def _check_rate(tracks: list[Track], source: str) -> None:
+    """Refuse times that are not seconds, going by the longest recording."""
+    if not tracks:
+        raise InputError(f"{source}: no sample has a time")
+    longest = max(tracks, key=lambda track: len(track.t))
+    if len(longest.t) == 1 and len(tracks) < 10:
+        return
+    rate, (low, high) = 1 / longest.interval(), RATE_LIMITS_HZ
+    if math.isnan(rate):
+        raise InputError(f"{source}: time never advances; a spreadsheet may have rounded it")
+    if not low * 0.99 <= rate <= high * 1.01:
+        raise InputError(
+            f"{source}: the times give {rate:.3g} samples a second, outside {low} to {high:,}:"
+            " `t` must be seconds, or be named t_ms, t_us or t_ns"
+        )
