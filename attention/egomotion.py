@@ -10,6 +10,9 @@ _BLOCKS = (6, 8)
 """One landmark is taken from each block of this grid, so that no one mover owns most of them."""
 _FEWEST_LANDMARKS = 6
 _AGREEMENT_PX = 0.5
+_UNIT_PX = 100.0
+_RIDGE = np.diag([0.1, 0.1, 1e-6, 0.1, 0.1, 1e-6, 0.3, 0.3])
+"""Keeps a few landmarks in one corner from bending the whole picture."""
 
 
 def warp(picture: Array, homography: Array) -> Array:
@@ -34,7 +37,7 @@ def landmarks(texture: Array, cell_px: int) -> Array:
 
 
 def leftover_motion(before: Image, after: Image, points: Array, trust: float) -> Array | None:
-    """Return the affine map, as 3×3, that the scenery still shows between two aligned pictures.
+    """Return the homography that the scenery still shows between two aligned pictures.
 
     Args:
         before: The earlier picture, already moved by a guess at the camera's motion.
@@ -60,18 +63,25 @@ def leftover_motion(before: Image, after: Image, points: Array, trust: float) ->
     weight = agree[:, leader].astype(float)
     if weight.sum() < _FEWEST_LANDMARKS:
         return None
+    return _fit_homography(points, shift, weight)
 
+
+def _fit_homography(points: Array, shift: Array, weight: Array) -> Array:
+    """Fit a homography near the identity, reweighting so that movers drop out."""
     centre = points.mean(axis=0)
-    design = np.ones((len(points), 3))
-    design[:, :2] = points - centre
-    ridge = np.diag([1e3, 1e3, 1e-6])  # A few landmarks in one corner must not tilt the fit.
+    place = np.ones((len(points), 3))
+    place[:, :2] = (points - centre) / _UNIT_PX
+    design = np.zeros((len(points), 2, 8))
+    design[:, 0, :3] = design[:, 1, 3:6] = place
+    design[:, :, 6:] = -place[:, :2, None] * place[:, None, :2]
+    design, wanted = design.reshape(-1, 8), shift.ravel()
     for scale_px in (0.3, 0.15, 0.0):
-        weighted = design.T * weight
-        fit = np.linalg.solve(weighted @ design + ridge, weighted @ shift)
+        weighted = design.T * weight.repeat(2)
+        fit = np.linalg.solve(weighted @ design + _RIDGE, weighted @ wanted)
         if scale_px:
-            error = ((design @ fit - shift) ** 2).sum(axis=1)
-            weight = 1 / (1 + error / scale_px**2) ** 2
-    affine = np.eye(3)
-    affine[:2, :2] += fit[:2].T
-    affine[:2, 2] = fit[2] - centre @ fit[:2]
-    return affine
+            squared = (design @ fit - wanted) ** 2
+            weight = 1 / (1 + (squared[::2] + squared[1::2]) / scale_px**2) ** 2
+    to_pixels = np.array([[_UNIT_PX, 0, centre[0]], [0, _UNIT_PX, centre[1]], [0, 0, 1]])
+    fitted = np.eye(3) + np.append(fit, 0).reshape(3, 3) / _UNIT_PX
+    homography: Array = to_pixels @ fitted @ np.linalg.inv(to_pixels)
+    return homography

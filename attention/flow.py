@@ -69,7 +69,7 @@ def sparse_flow(before: Image, after: Image, changed: Array, cell_px: int) -> Ce
         _, measured, nearest = np.unique(
             blocks[:, 1] * changed.shape[1] + blocks[:, 0], return_index=True, return_inverse=True
         )
-    shift, mismatch = track(before, after, points[measured], window_px=8, levels=2)
+    shift, mismatch = track(before, after, points[measured], window_px=cell_px + 3, levels=2)
     return CellFlow(cells, shift[nearest], mismatch[nearest])
 
 

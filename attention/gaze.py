@@ -26,6 +26,7 @@ _CLUTTER = 1 / (math.radians(30) * math.radians(40)) ** 2
 """One other thing in each 30° square of view and 40°/s square of velocity."""
 _SALIENCY_NOISE = 0.25
 _URGE_MEMORY_S = 0.15
+_SMALL = math.radians(2)
 _AT_REST = np.eye(len(Mode))[Mode.FIXATION]
 
 
@@ -50,7 +51,7 @@ class Candidates:
     """n × 2 pan and tilt rates."""
     saliency: Array
     """From 0 to about 1."""
-    half_sizes: Array | float = math.radians(2)
+    half_sizes: Array | float = _SMALL
     """n × 2: what lies within this of the target is a part of it, not a rival."""
     doubt: Array | None = None
     """n × 4 standard deviations of direction and velocity, beyond the settings' noise."""

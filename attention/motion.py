@@ -117,7 +117,8 @@ class MotionSaliency:
         size = (self._camera.width, self._camera.height)
         if image.shape[1::-1] != size:
             image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-        after: Image = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), (5, 5), 0)
+        grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+        after: Image = cv2.GaussianBlur(grey, (self._cell_px, self._cell_px), 0)
         before, self._before = self._before, after
         pose_before, self._reported = self._reported, pose or Pose()
         if before is None:
@@ -181,6 +182,7 @@ class MotionSaliency:
             homography = camera.homography(pose_before, camera, self._reported)
             aligned = egomotion.warp(before, homography)
         points = egomotion.landmarks(texture, self._cell_px)
+        aligned = _match_exposure(aligned, after)
         leftover = egomotion.leftover_motion(aligned, after, points, trust=2.0 if has_head else 0.5)
         self._correction *= math.exp(-dt / _POSE_MEMORY_S)
         if leftover is not None:
