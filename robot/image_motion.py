@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -84,7 +85,7 @@ def fit_sweep(sweep: Sweep) -> Fit:
 def _picture_path(pictures: list[Image]) -> Array:
     """Return how far the scene has slid by each picture, as complex picture widths."""
     shifts, blank = [0j], 0
-    for earlier, later in zip(pictures, pictures[1:], strict=False):
+    for earlier, later in pairwise(pictures):
         before, after = _track(earlier, later, 0j)
         if len(before) < _FEWEST_CORNERS:
             shifts.append(0j)

@@ -179,13 +179,14 @@ class Driver:
                     self.report("the unit has restarted")
                 elif link.markers or self._halting or self.timing:
                     yield from self._stop(tracker)
-                elif failures:
-                    yield from tracker.mend()
+                elif tracker.unconfirmed:
+                    if not (yield from tracker.repeat()):
+                        yield from self._stop(tracker)
                 elif link.replies:
                     raise LinkError(link.command, link.replies.popleft())
                 else:
                     yield from tracker.step()
-                failures = 0
+                    failures = 0
             except LinkError as error:
                 failures += 1
                 if failures == _MOST_FAILURES:

@@ -77,7 +77,7 @@ def settle(link: Link, identity: Identity, speeds: list[int]) -> Talk[list[int]]
     """Wait for a halted head to stand, make that place its target, and return it."""
     counts = []
     for axis, facts, speed in zip(AXES, identity.axes, speeds, strict=True):
-        count = int((yield from _confirmed(link, f"{axis}P", INTEGER, link.wire(1) + 0.02)))
+        count = int((yield from _confirmed(link, f"{axis}P", INTEGER)))
         counts.append(min(facts.high, max(facts.low, count)))
         yield from link.insist(f"{axis}P{counts[-1]}")
         yield from link.insist(f"{axis}S{speed}")
@@ -103,12 +103,11 @@ def _accepts(link: Link, command: str) -> Talk[bool]:
     return True
 
 
-def _confirmed(link: Link, query: str, expect: re.Pattern[str], gap: float = 0.0) -> Talk[str]:
+def _confirmed(link: Link, query: str, expect: re.Pattern[str]) -> Talk[str]:
     """Ask until two answers in a row agree: replies carry no checksum."""
     deadline, earlier = link.now + _LONGEST_STOP_S, None
     while (answer := (yield from link.insist(query, expect))) != earlier:
         if link.now > deadline:
             raise DeviceError(f"the answer to {query!r} keeps changing, though the head is halted")
         earlier = answer
-        yield from link.pause(gap)
     return answer

@@ -10,19 +10,13 @@ whose answers look like no other, and discards all that comes before them.
 import re
 from collections import deque
 from collections.abc import Generator
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from saccadia.hal.ptu.protocol import BITS_PER_BYTE, Kind, Reply, ReplyParser
 from saccadia.hal.spec import HeadSpec
 
-
-class Step(NamedTuple):
-    """Bytes to send now, and how long to wait if nothing happens."""
-
-    data: bytes
-    until: float
-
-
+Step: TypeAlias = tuple[bytes, float]
+"""Bytes to send now, and until when to wait if nothing happens."""
 _T = TypeVar("_T")
 Talk: TypeAlias = Generator[Step, None, _T]
 
@@ -114,7 +108,7 @@ class Link:
         deadline = self._deadline(command, 12) + patience
         yield self._send(command, deadline)
         while not self.replies and self.now < deadline:
-            yield Step(b"", deadline)
+            yield b"", deadline
         reply = self.replies.popleft() if self.replies else None
         if not reply or reply.kind is not Kind.ACCEPTED or not expect.fullmatch(reply.text):
             raise LinkError(command, reply)
@@ -141,7 +135,7 @@ class Link:
         reply = None
         while self.replies or self.now < deadline:
             if not self.replies:
-                yield Step(b"", deadline)
+                yield b"", deadline
                 continue
             reply = self.replies.popleft()
             if reply.kind is not Kind.NOISE and expect.fullmatch(reply.text):
@@ -161,7 +155,7 @@ class Link:
         """Wait for `seconds`, or until the unit sends a line."""
         deadline = self.now + seconds
         while not self.replies and self.now < deadline:
-            yield Step(b"", deadline)
+            yield b"", deadline
 
     def forget_pace(self) -> None:
         """Allow for the slowest of units until the next reply is timed."""
@@ -175,7 +169,7 @@ class Link:
     def _send(self, command: str, deadline: float) -> Step:
         self.sent += 1
         self.command, self.waiting = command, True
-        return Step(f"{command} ".encode(), deadline)
+        return f"{command} ".encode(), deadline
 
     def _deadline(self, command: str, reply_bytes: int) -> float:
         service = 1.5 * max(self.service_s, 0.0) if self._measured else _SLOWEST_COMMAND_S

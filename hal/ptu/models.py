@@ -39,7 +39,7 @@ class Quirks(Settings):
     """Whether the version text is sent at power-up."""
     sweep_deg_s: float = Field(default=150.0, ge=10, le=100_000)
     """How fast a reset sweeps the axes."""
-    input_during_reset: Literal["queued", "dropped"] = "dropped"
+    input_during_reset: Literal["queued", "dropped"] = "queued"
     """What becomes of commands that arrive during a reset."""
     setup_while_moving: Literal["waits", "refused"] = "waits"
     """What a change of acceleration, base speed or speed bound does to a moving axis."""

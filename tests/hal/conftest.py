@@ -1,0 +1,1 @@
+from bench import clock, emulator, make_emulator, network_camera, recording  # noqa: F401
