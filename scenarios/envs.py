@@ -17,6 +17,8 @@ from saccadia.scenarios.rewards import make_reward
 if TYPE_CHECKING:
     from saccadia.hal.contracts import Backend
     from saccadia.scenarios.scenario import Scenario
+    from saccadia.sim.footage import Footage
+    from saccadia.sim.world import World
 
 RigSource: TypeAlias = str | Path | Mapping[str, Any] | RigSpec | None
 EMULATOR = "emulator"
@@ -73,16 +75,14 @@ def make_env(
     spec = resolve_rig(scenario, rig, width=width, height=height, fov_deg=fov_deg)
     backend: Backend
     truth = None
-    if scenario is None and footage is None:
+    if (world := _world(scenario, footage, footage_fov_deg)) is None:
         backend = _real_backend(spec, ptu, camera)
     else:
         from saccadia.sim.backend import SimBackend
-        from saccadia.sim.footage import Footage
 
-        assert scenario or (footage is not None and footage_fov_deg is not None)
         backend = simulation = SimBackend(
             spec,
-            scenario.world if scenario else Footage(Path(footage), footage_fov_deg),
+            world,
             depth=senses.depth,
             emulator=ptu is not None,
             renderer="tiles" if pictures else "none",
@@ -108,6 +108,16 @@ def resolve_rig(scenario: "Scenario | None", rig: RigSource, **camera: float | N
     return RigSpec.parse(merge(tables, {"camera": _given(**camera)}), "rig")
 
 
+def _world(
+    scenario: "Scenario | None", footage: str | Path | None, fov_deg: float | None
+) -> "World | Footage | None":
+    if footage is None or fov_deg is None:
+        return scenario.world if scenario else None
+    from saccadia.sim.footage import Footage
+
+    return Footage(Path(footage), fov_deg)
+
+
 def _real_backend(spec: RigSpec, ptu: str | None, camera: int | str | Path | None) -> "Backend":
     from saccadia.robot.hardware import real_backend
 
@@ -128,8 +138,8 @@ def _check_choice(
     if (footage is None) != (footage_fov_deg is None):
         raise InputError("footage and its field of view go together: give both")
     if scenario is None and footage is None:
-        if ptu == EMULATOR:
-            raise InputError("the emulator turns a simulated camera: give a scenario or footage")
+        if ptu == EMULATOR and camera is None:
+            raise InputError("the emulator needs something to see: a scenario, footage or a camera")
     elif camera is not None or ptu not in (None, EMULATOR):
         raise InputError(
             "a real head or camera cannot look at a scenario or footage: leave that out, or use"

@@ -71,10 +71,16 @@ POLICIES = {
         depth=True,
     ),
     "raster": Entry(
-        "Searches row by row, a fovea at a time.", "robot.search_baselines:RasterPolicy", _SEARCH
+        "Searches row by row, a fovea at a time.",
+        "robot.search_baselines:RasterPolicy",
+        _SEARCH,
+        looks=False,
     ),
     "random-gates": Entry(
-        "Searches at random places.", "robot.search_baselines:RandomGatesPolicy", _SEARCH
+        "Searches at random places.",
+        "robot.search_baselines:RandomGatesPolicy",
+        _SEARCH,
+        looks=False,
     ),
     "static-saliency": Entry(
         "Searches by Itti-Koch saliency with inhibition of return.",

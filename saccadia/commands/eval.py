@@ -1,0 +1,92 @@
+"""`saccadia eval`."""
+
+import shlex
+import sys
+from pathlib import Path
+
+import click
+
+from saccadia.commands import _options
+from saccadia.hal.errors import SaccadiaError
+
+
+@click.command("eval")
+@click.argument("scenarios", nargs=-1, metavar="[SCENARIO]...")
+@click.option(
+    "--policy",
+    "policies",
+    multiple=True,
+    default=["attention"],
+    metavar="NAME",
+    help="A policy or MODULE:FACTORY; repeatable. The first is compared with the rest [attention].",
+)
+@click.option(
+    "--seeds", type=click.IntRange(1, 10**6), default=5, metavar="N", help="How many seeds [5]."
+)
+@click.option(
+    "--first-seed", type=click.IntRange(min=0), default=0, metavar="N", help="The first [0]."
+)
+@click.option("--seconds", type=float, metavar="S", help="Episode length [the scenario's].")
+@click.option("--rig", type=_options.PATH, metavar="FILE", help="A rig file.")
+@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Processes [one a core].")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
+@_options.preset
+@_options.model
+@_options.saliency
+@_options.config
+@_options.overrides
+@_options.out_folder
+@_options.overwrite
+def command(
+    scenarios: tuple[str, ...],
+    policies: tuple[str, ...],
+    seeds: int,
+    first_seed: int,
+    seconds: float | None,
+    rig: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    preset: str | None,
+    model: Path | None,
+    saliency: str | None,
+    config: Path | None,
+    overrides: tuple[str, ...],
+    out: Path,
+    overwrite: bool,
+) -> None:
+    """Compare policies over scenarios and seeds.
+
+    With no SCENARIO it takes every built-in one. Run it again to resume, or to add seeds,
+    scenarios or policies to the same --out.
+    """
+    from saccadia.scenarios.eval_report import headline_tables, write_report
+    from saccadia.scenarios.evaluation import FAILURES, REPORT, evaluate, plan_episodes
+    from saccadia.scenarios.intervals import Scores
+
+    episodes = plan_episodes(
+        scenarios,
+        policies,
+        range(first_seed, first_seed + seeds),
+        rig=rig,
+        seconds=seconds,
+        preset=preset,
+        model=model,
+        saliency=saliency,
+        settings=_options.given_settings(config, overrides),
+    )
+    evaluation = evaluate(episodes, out, jobs=jobs, scheduler=scheduler, overwrite=overwrite)
+    again = [argument for argument in sys.argv[1:] if argument != "--overwrite"]
+    write_report(evaluation, out / REPORT, shlex.join(["saccadia", *again]))
+    for table in headline_tables(Scores(evaluation.results)):
+        click.echo(table.text() + "\n")
+    if evaluation.resumed:
+        click.echo(f"Kept {evaluation.resumed} earlier episodes; --overwrite plays them again.")
+    click.echo(f"{len(evaluation.results)} of {len(episodes)} episodes: {out / REPORT}")
+    if evaluation.interrupted:
+        raise click.Abort
+    if failures := evaluation.failures:
+        scenario, policy, seed, cause = failures[0]
+        raise SaccadiaError(
+            f"{len(failures)} failed (see {out / FAILURES}), first {policy} on {scenario} with"
+            f" seed {seed}: {cause}"
+        )

@@ -1,0 +1,90 @@
+"""One episode of the benchmark: all that decides its result, and how it is played."""
+
+import hashlib
+import importlib.metadata
+import inspect
+import json
+import random
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from saccadia.hal.spec import RigSpec
+from saccadia.robot.env import Info
+from saccadia.scenarios.envs import make_env
+from saccadia.scenarios.metrics import Metrics
+from saccadia.scenarios.policies import env_options, find_policy, make_policy
+from saccadia.scenarios.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Episode:
+    """A policy in a scenario. The same episode gives the same result in any process."""
+
+    scenario: Scenario
+    policy: str
+    rig: RigSpec
+    seed: int = 0
+    seconds: float | None = None
+    """None for the scenario's own length."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Keyword arguments of `make_policy`."""
+
+    @property
+    def name(self) -> tuple[str, str, int]:
+        """What tells it from the others in a table."""
+        return self.scenario.name, self.policy, self.seed
+
+    def fingerprint(self) -> str:
+        """Digest what the result depends on besides the seed, the user's own code included."""
+        files = [
+            Path(inspect.getfile(importlib.import_module(reference.partition(":")[0])))
+            for reference in (self.policy, self.options.get("saliency") or "")
+            if ":" in reference
+        ]
+        facts = [
+            importlib.metadata.version("saccadia"),
+            self.scenario.model_dump(mode="json"),
+            self.rig.model_dump(mode="json"),
+            self.seconds or self.scenario.seconds,
+            dict(self.options),
+            [hashlib.sha256(file.read_bytes()).hexdigest() for file in files],
+        ]
+        return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def play(episode: Episode) -> Iterator[Info]:
+    """Yield the info of the episode's reset, then of each step."""
+    # A user's policy may draw on the global generators.
+    random.seed(episode.seed)
+    np.random.seed(episode.seed % 2**32)  # noqa: NPY002
+    entry = find_policy(episode.policy)
+    options = env_options(episode.policy)
+    if ":" not in episode.policy:
+        options["depth"] = entry.depth
+    with make_env(
+        episode.scenario, rig=episode.rig, seconds=episode.seconds, pictures=entry.looks, **options
+    ) as env:
+        policy = make_policy(episode.policy, env, seed=episode.seed, **episode.options)
+        observation, info = env.reset(seed=episode.seed)
+        policy.reset()
+        yield info
+        ended = False
+        while not ended:
+            observation, _, _, ended, info = env.step(policy(observation))
+            yield info
+
+
+def score(episode: Episode) -> dict[str, float]:
+    """Play an episode on one core, and return its metrics."""
+    metrics = Metrics(episode.rig.limits, episode.scenario.task)
+    cv2.setNumThreads(1)
+    with threadpool_limits(1):
+        for info in play(episode):
+            metrics.add(info)
+    return metrics.summary()
