@@ -1,0 +1,106 @@
+"""A viewer's scan-path: the IMM chooses among the peaks of a map that tires under the gaze."""
+
+import math
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from saccadia.attention.cues import resize, unit_range
+from saccadia.attention.dynamics import Dynamics
+from saccadia.attention.flow import track
+from saccadia.attention.gaze import Candidates, Gaze, GazeSettings, GazeState
+from saccadia.attention.maxima import local_maxima
+from saccadia.attention.viewer.features import blobs
+from saccadia.hal.arrays import Array, Image
+from saccadia.hal.geometry import Pinhole, Pose
+
+_PEAKS = 6
+_CELL_PX = 4
+_LEAST_SACCADE_CELLS = 1.5
+_SURROUNDINGS, _TIRED_SPOT = 0.07, 0.015
+"""Standard deviations, as shares of the picture's width."""
+_SHARPNESS = 0.1
+"""How much a place's own saliency counts beside that of its surroundings, as an exponent."""
+_TIRING_S, _RECOVERY_S, _RESTLESS_S = 0.7, 0.25, 0.5
+_FLOW_DOUBT = 0.4
+"""The error of flow, as a share of its speed."""
+_PATIENCE_S = 0.15
+
+
+class EyeSettings(GazeSettings):
+    """The gaze decision, with a person's restlessness in place of a robot's calm."""
+
+    switch_ratio: float = Field(default=0.9, gt=0, le=1e6)
+    least_saliency: float = Field(default=0.05, ge=0, le=1)
+    position_noise_deg: float = Field(default=0.2, gt=0, le=30)
+    velocity_noise_deg_s: float = Field(default=3.0, gt=0, le=1000)
+    hold_s: float = Field(default=0.2, ge=0, le=60)
+    """For this long after a saccade the target is favoured over its equals; then, ever less."""
+
+
+class Eye:
+    """Moves a gaze over the maps of a video, which have the size of `grid`.
+
+    A map's peak wanders, and trails whatever moves. So saliency only offers places to look; optical
+    flow says how each moves, and carries along the one that is looked at.
+    """
+
+    def __init__(self, settings: EyeSettings, dynamics: Dynamics, grid: Pinhole) -> None:
+        self._hold_s, self._grid = settings.hold_s, grid
+        self._gaze = Gaze(settings, dynamics, grid)
+        self.reset()
+
+    def reset(self) -> None:
+        """Let go of the target, as at a scene cut."""
+        self._gaze.release()
+        self._tiredness = np.zeros((self._grid.height, self._grid.width), np.float32)
+        self._target = np.empty((0, 2))
+        self._dwell_s = 0.0
+        self._grey: Image | None = None
+
+    def update(self, image: Image, saliency: Array, dt: float) -> GazeState:
+        """Take one step on an RGB picture and its float32 map."""
+        grid, held = self._grid, len(self._target)
+        worth = self._worth(saliency)
+        peaks, _ = local_maxima(worth, _PEAKS)
+        if held:
+            peaks = peaks[np.hypot(*(peaks - self._target).T) > _LEAST_SACCADE_CELLS]
+        places = np.vstack((self._target, peaks))
+        shifts = self._shifts(image, places)
+        places[:held] = (places[:held] + shifts[:held]).clip(0, (grid.width - 1, grid.height - 1))
+
+        directions, origins = grid.directions(np.stack((places, places - shifts)), Pose())
+        velocities = (directions - origins) / dt
+        doubt = _FLOW_DOUBT * np.outer(np.hypot(*velocities.T), (dt, dt, 1, 1))
+        columns, rows = places.round().astype(int).T
+        values = worth[rows, columns].astype(float)
+        values[:held] *= math.exp(min((self._hold_s - self._dwell_s) / _RESTLESS_S, 10))
+        candidates = Candidates(directions, velocities, values, half_sizes=0.0, doubt=doubt)
+        state = self._gaze.update(candidates, Pose(), dt, _PATIENCE_S)
+
+        self._target = places[:held] if state.chosen is None else places[[state.chosen]]
+        self._dwell_s = 0.0 if state.jumped else self._dwell_s + dt
+        self._tire(grid.pixels(np.array(state.direction), Pose()), dt)
+        return state
+
+    def _worth(self, saliency: Array) -> Array:
+        """Weigh each place by what the eye would take in from there, with peak 1."""
+        saliency = unit_range(saliency)
+        around = cv2.GaussianBlur(saliency, (0, 0), _SURROUNDINGS * self._grid.width)
+        return unit_range(around * saliency**_SHARPNESS * np.exp(-self._tiredness))
+
+    def _shifts(self, image: Image, cells: Array) -> Array:
+        """Return how many cells the picture moved at n × 2 `cells`; 0 where it is blank."""
+        small = resize(image, (self._grid.width * _CELL_PX, self._grid.height * _CELL_PX))
+        before, self._grey = self._grey, cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+        if before is None or not len(cells):
+            return np.zeros_like(cells)
+        points = ((cells + 0.5) * _CELL_PX - 0.5).astype(np.float32)
+        shifts: Array = track(before, self._grey, points, window_px=16, levels=2)[0] / _CELL_PX
+        return shifts
+
+    def _tire(self, cell: Array, dt: float) -> None:
+        spread, gain = np.array([[_TIRED_SPOT * self._grid.width], [min(dt / _TIRING_S, 1)]])
+        self._tiredness *= math.exp(-dt / _RECOVERY_S)
+        self._tiredness += blobs((self._grid.width, self._grid.height), cell[None], spread, gain)
