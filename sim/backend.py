@@ -1,0 +1,125 @@
+"""The simulated backend: a world, a camera that sees it, and a D46 that turns the camera."""
+
+import math
+from typing import get_args
+
+import numpy as np
+
+from saccadia.hal.arrays import Image
+from saccadia.hal.clock import Clock, VirtualClock, WallClock
+from saccadia.hal.contracts import Devices
+from saccadia.hal.errors import InputError, unknown
+from saccadia.hal.geometry import Pose
+from saccadia.hal.ptu.emulated import EmulatedHead
+from saccadia.hal.ptu.simulated import SimulatedHead
+from saccadia.hal.spec import RigSpec
+from saccadia.sim.camera import SimCamera
+from saccadia.sim.footage import Footage, FootageStage
+from saccadia.sim.outside import OutsideView
+from saccadia.sim.randomise import Randomise
+from saccadia.sim.render.studio import Studio
+from saccadia.sim.sensor import Sensor
+from saccadia.sim.stage import Renderer, Stage, SyntheticStage
+from saccadia.sim.truth import Truth
+from saccadia.sim.world import Weather, World
+
+__all__ = ["Randomise", "SimBackend"]
+
+_OUTSIDE_FOV, _OUTSIDE_TILT = math.radians(105), math.radians(-8)
+
+
+class SimBackend:
+    """Supplies a simulated head and camera, and the ground truth about their world.
+
+    Args:
+        spec: The rig. Footage replaces its frame rate with the video's.
+        world: What there is to see.
+        depth: Whether captures carry depth. Footage has none.
+        emulator: Whether to run in real time, with the serial driver on a pseudo-terminal.
+        renderer: "tiles" is the fast one and "direct" the reference. "none" gives flat grey
+            pictures at no cost, with the same timing and truth, for policies that do not look.
+        randomise: Ranges from which each episode draws parts of its rig.
+    """
+
+    def __init__(
+        self,
+        spec: RigSpec,
+        world: World | Footage,
+        *,
+        depth: bool = False,
+        emulator: bool = False,
+        renderer: Renderer = "tiles",
+        randomise: Randomise | None = None,
+    ) -> None:
+        if renderer not in get_args(Renderer):
+            raise unknown("renderer", renderer, get_args(Renderer))
+        self._studio = Studio()
+        self._stage: Stage
+        if isinstance(world, Footage):
+            if spec.camera.baseline_m:
+                raise InputError("footage has one viewpoint, so camera.baseline_m must be 0")
+            self._stage = stage = FootageStage(world, spec.camera.pinhole)
+            spec = spec.updated({"camera": {"fps": stage.fps}}, str(world.path))
+            self._weather = Weather()
+            onlooker = math.radians(min(1.06 * max(world.fov_deg, spec.camera.fov_deg), 150)), 0.0
+        else:
+            self._stage = SyntheticStage(world, spec.camera, self._studio, depth, renderer)
+            self._weather = world.weather
+            onlooker = _OUTSIDE_FOV, _OUTSIDE_TILT
+        self._outside = OutsideView(self._stage, self._studio, spec.camera.pinhole, *onlooker)
+        self._spec = self.episode_spec = spec
+        """The rig as the present episode drew it."""
+        self._randomise = randomise or Randomise()
+        self._is_emulated, self._is_seen = emulator, renderer != "none"
+        self._head: SimulatedHead | EmulatedHead | None = None
+        self._camera: SimCamera | None = None
+
+    @property
+    def spec(self) -> RigSpec:
+        """The rig's description."""
+        return self._spec
+
+    def start(self, rng: np.random.Generator) -> Devices:
+        """Begin an episode. All randomness descends from `rng`."""
+        self._close_head()
+        world_seed, *seeds = rng.integers(2**63, size=4).tolist()
+        rig_rng, head_rng, sensor_rng = map(np.random.default_rng, seeds)
+        self.episode_spec = spec = self._randomise.draw(self._spec, rig_rng)
+        self._stage.begin(world_seed)
+        sensor = Sensor(spec.camera, self._weather, sensor_rng) if self._is_seen else None
+        clock: Clock = WallClock() if self._is_emulated else VirtualClock()
+        self._head = (EmulatedHead if self._is_emulated else SimulatedHead)(spec, clock, head_rng)
+        self._camera = SimCamera(spec.camera, self._stage, sensor, self._head.true_state, clock)
+        return Devices(self._head, self._camera, clock)
+
+    def truth(self, time: float) -> Truth:
+        """Return the ground truth at `time` on the devices' clock: now, or up to 2 s ago."""
+        if self._head is None or self._camera is None:
+            raise InputError("the simulation is not started: call reset() first")
+        elapsed = time - self._camera.origin
+        return Truth(elapsed, self._head.true_state(time).pose, self._stage.targets(elapsed))
+
+    def outside_view(self, time: float, pose: Pose, size: tuple[int, int] = (480, 360)) -> Image:
+        """Draw the head in its world, with the frame of what it sees.
+
+        It may be called after the episode, and is quickest with rising times.
+
+        Args:
+            time: Seconds from the start of the latest episode.
+            pose: Where the head points.
+            size: The picture's width and height.
+        """
+        if self._camera is None:
+            raise InputError("the simulation is not started: call reset() first")
+        return self._outside.draw(time, pose, size)
+
+    def close(self) -> None:
+        """Halt the head and release everything. A second call does nothing."""
+        self._close_head()
+        self._stage.close()
+        self._studio.close()
+
+    def _close_head(self) -> None:
+        head, self._head = self._head, None
+        if head is not None:
+            head.close()

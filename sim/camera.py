@@ -1,0 +1,73 @@
+"""The simulated camera. It needs only the head's true state at a time, so any head can turn it."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from saccadia.hal.clock import Clock
+from saccadia.hal.contracts import Capture, HeadState
+from saccadia.hal.spec import CameraSpec
+from saccadia.sim.sensor import Sensor
+from saccadia.sim.stage import Stage
+
+_TICK_SLACK = 1e-6
+
+
+class SimCamera:
+    """Delivers a picture at each tick of its frame rate, exposed one delay earlier.
+
+    Args:
+        spec: The camera.
+        stage: The world. Its time 0 is the first delivery.
+        sensor: Makes pictures of what the stage shows; None for flat grey ones at no cost.
+        true_state: Where the head is at a time on `clock`.
+        clock: Paces the deliveries.
+    """
+
+    def __init__(
+        self,
+        spec: CameraSpec,
+        stage: Stage,
+        sensor: Sensor | None,
+        true_state: Callable[[float], HeadState],
+        clock: Clock,
+    ) -> None:
+        self.origin = clock.now()
+        """The time on the clock at which the episode began."""
+        self._spec, self._stage, self._sensor = spec, stage, sensor
+        self._true_state, self._clock = true_state, clock
+        self._grey = np.full((spec.height, spec.width, 3), 128, np.uint8)
+        self._tick = -1
+        self._latest: Capture | None = None
+
+    def read(self, deadline: float) -> Capture:
+        """Wait for an unread picture, but not past `deadline`, then return the newest."""
+        fps = self._spec.fps
+        tick = max(
+            self._tick + 1, math.floor((self._clock.now() - self.origin) * fps + _TICK_SLACK)
+        )
+        delivery = tick / fps
+        if self._latest and self.origin + delivery > max(deadline, self._clock.now()) + _TICK_SLACK:
+            self._clock.sleep_until(deadline)
+            return self._latest
+        time = self._stage.showing(delivery - self._spec.delay_s, delivery)
+        self._clock.sleep_until(self.origin + delivery)
+        self._tick = tick
+        if self._latest is None or self.origin + time > self._latest.time:
+            self._latest = self._capture(time)
+        return self._latest
+
+    def close(self) -> None:
+        """Do nothing: the stage outlives the camera."""
+
+    def _capture(self, time: float) -> Capture:
+        stamp, sensor = self.origin + time, self._sensor
+        if sensor is None:
+            return Capture(self._grey, stamp)
+        head = self._true_state(stamp)
+        image, depth, right = self._stage.expose(time, head.pose)
+        sensor.open(time, head, image)
+        return Capture(
+            sensor.develop(image), stamp, depth, None if right is None else sensor.develop(right)
+        )

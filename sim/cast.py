@@ -1,0 +1,214 @@
+"""The actors of one episode: where each is at any time, and the ground truth about them.
+
+Tracks are worked out a few seconds at a time, for all actors at once, into a table. A step then
+only interpolates between two rows, and an episode of any length holds two tables.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from saccadia.hal.arrays import Array
+from saccadia.hal.geometry import Pose
+from saccadia.sim.motion import Leg, Site, Track
+from saccadia.sim.scenery import Scenery
+from saccadia.sim.shapes.mesh import Model
+from saccadia.sim.sighting import sight, wrapped
+from saccadia.sim.truth import Target
+
+_RATE_HZ, _ROWS = 32, 64
+_VARIANTS = 12
+_MOVING_M_S = 0.15
+_TURN_RAD_S = 4.0
+_STRIDE_M, _FULL_SWING_M_S = 1.45, 1.2
+_GUSTS_HZ = np.array([0.55, 0.9, 1.45])
+
+
+class Figure(NamedTuple):
+    """One actor at one instant, as a renderer needs it."""
+
+    member: int
+    model: Model
+    x: float
+    y: float
+    z: float
+    heading: float
+    swing: float
+
+
+class _Table(NamedTuple):
+    """Rows of time × actors. Each row of `values` comes with its change to the next row."""
+
+    values: Array
+    """x, y, z, heading, swing; then pan, tilt, half of each extent, and distance."""
+    changes: Array
+    flags: Array
+    """Its id, or −1 while it is away; whether it is visible; whether it is worth looking at."""
+
+
+class _Follower:
+    """Reads a track forward in time, counting each appearance after an absence as a new one."""
+
+    def __init__(self, track: Track) -> None:
+        self._track, self._leg, self._began, self._appearance = track, Leg(0.0), 0.0, -1
+
+    def read(self, times: Array, places: Array, appearances: Array) -> None:
+        """Fill in the rows of the times at which it is in the world."""
+        done = 0
+        while True:
+            end = self._began + self._leg.seconds
+            until = int(times.searchsorted(end))
+            if until > done and self._leg.place:
+                places[done:until] = self._leg.place(times[done:until] - self._began)
+                appearances[done:until] = self._appearance
+            if until == len(times):
+                return
+            done, was_away = max(done, until), self._leg.place is None
+            self._leg, self._began = next(self._track), end
+            self._appearance += was_away and self._leg.place is not None
+
+
+class Cast:
+    """Everyone in a world for one seed. Times are seconds from the episode's start."""
+
+    def __init__(self, scenery: Scenery, seed: int) -> None:
+        self._scenery, self._seed = scenery, seed
+        self._rewind()
+
+    def figures(self, time: float) -> list[Figure]:
+        """Return the actors that are in the world at `time`."""
+        table, row, share = self._locate(time)
+        poses = (table.values[row, :, :5] + share * table.changes[row, :, :5]).tolist()
+        return [
+            Figure(member, self._models[member], *poses[member])
+            for member, identity in enumerate(table.flags[row, :, 0].tolist())
+            if identity >= 0
+        ]
+
+    def targets(self, time: float) -> tuple[Target, ...]:
+        """Return the ground truth about the actors that are in the world at `time`."""
+        table, row, share = self._locate(time)
+        changes = table.changes[row, :, 5:]
+        views = (table.values[row, :, 5:] + share * changes).tolist()
+        rates = (changes[:, :2] * _RATE_HZ).tolist()
+        return tuple(
+            Target(
+                identity,
+                kind,
+                Pose(pan, tilt),
+                Pose(wide, high),
+                Pose(*rate),
+                far,
+                seen > 0,
+                worth > 0,
+            )
+            for kind, (identity, seen, worth), (pan, tilt, wide, high, far), rate in zip(
+                self._kinds, table.flags[row].tolist(), views, rates, strict=True
+            )
+            if identity >= 0
+        )
+
+    def _rewind(self) -> None:
+        scenery, world = self._scenery, self._scenery.world
+        rng = np.random.default_rng(self._seed)
+        wardrobe = rng.permutation(_VARIANTS).tolist()
+        self._models: list[Model] = []
+        self._followers: list[_Follower] = []
+        taken: list[tuple[Array, float]] = []
+        for actor, own in zip(world.actors, rng.spawn(len(world.actors)), strict=True):
+            turns = [(len(self._models) + member) % _VARIANTS for member in range(actor.count)]
+            looks = {turn: actor.model(wardrobe[turn]) for turn in set(turns)}
+            self._models += [looks[turn] for turn in turns]
+            size = np.array(self._models[-1].size)
+            site = Site(
+                scenery.eye, world.head_heading, size, scenery.tops, scenery.in_sight, taken
+            )
+            self._followers += map(_Follower, actor.motion.tracks(actor.count, site, own))
+        members = [(actor, member) for actor in world.actors for member in range(actor.count)]
+        self._kinds = [actor.label for actor, _ in members]
+        self._always = np.array(
+            [actor.worth == "always" or (actor.worth, n) == ("first", 0) for actor, n in members],
+            bool,
+        )
+        self._when_moving = np.array([actor.worth == "moving" for actor, _ in members], bool)
+        self._sways = np.array([actor.sway for actor, _ in members])
+        self._steers = np.array([actor.heading_deg is None for actor, _ in members], bool)
+        self._headings = _first_headings([actor.heading_deg for actor, _ in members], rng)
+        self._strides = rng.uniform(0, 2 * np.pi, len(members))
+        self._gusts = rng.uniform((0.8, 0), (1.2, 2 * np.pi), (len(members), len(_GUSTS_HZ), 2))
+        self._tables: dict[int, _Table] = {}
+        self._next = 0
+
+    def _locate(self, time: float) -> tuple[_Table, int, float]:
+        rows, share = divmod(max(time, 0.0) * _RATE_HZ, 1)
+        index, row = divmod(int(rows), _ROWS)
+        if index < self._next - 2:
+            self._rewind()
+        while index >= self._next:
+            self._tables[self._next] = self._tabulate(self._next)
+            self._tables.pop(self._next - 2, None)
+            self._next += 1
+        return self._tables[index], row, share
+
+    def _tabulate(self, index: int) -> _Table:
+        count = len(self._models)
+        times = (index * _ROWS + np.arange(_ROWS + 1)) / _RATE_HZ
+        places, appearances = np.zeros((_ROWS + 1, count, 3)), np.full((_ROWS + 1, count), -1)
+        for member, follower in enumerate(self._followers):
+            follower.read(times, places[:, member], appearances[:, member])
+        is_here = appearances >= 0
+        stays = is_here[:-1] & (appearances[:-1] == appearances[1:])
+        steps = np.diff(places, axis=0) * stays[..., None]
+        speeds = np.linalg.norm(steps, axis=-1) * _RATE_HZ
+        headings = self._steer(steps, stays, is_first=index == 0)
+        outlines = np.reshape([model.outline for model in self._models], (count, 26, 3))
+        views, visible = sight(self._scenery, places, headings, outlines, is_here)
+        values = np.dstack([places, headings, self._swing(times, speeds), views])
+        changes = np.diff(values, axis=0) * stays[..., None]
+        changes[..., 5] = wrapped(changes[..., 5])
+        identities = np.where(stays, appearances[:-1] * count + np.arange(count), -1)
+        worth = self._always | (self._when_moving & (speeds > _MOVING_M_S))
+        return _Table(values, changes, np.dstack([identities, visible[:-1], worth]))
+
+    def _steer(self, steps: Array, stays: Array, is_first: bool) -> Array:
+        """Turn each actor towards its way of travel: at once as it appears, gradually after."""
+        courses = np.arctan2(steps[..., 1], steps[..., 0])
+        is_going = self._steers & (np.hypot(steps[..., 0], steps[..., 1]) > 1e-4)
+        reach = is_going * (_TURN_RAD_S / _RATE_HZ)
+        # An actor that is away is already facing the way that it will set off.
+        settled = np.where(is_going.any(axis=0), is_going.argmax(axis=0), -1)
+        is_fresh = (settled >= 0) & (is_first | ~stays[0])
+        first_courses = courses[settled, np.arange(len(settled))]
+        headings = [np.where(is_fresh, first_courses, self._headings)]
+        for course, most in zip(courses, reach, strict=True):
+            turn = np.minimum(np.maximum(wrapped(course - headings[-1]), -most), most)
+            headings.append(headings[-1] + turn)
+        self._headings = wrapped(headings[-1])
+        return np.array(headings)
+
+    def _swing(self, times: Array, speeds: Array) -> Array:
+        """Swing limbs in step with the ground covered, and boughs with the wind."""
+        covered = np.vstack([0 * speeds[:1], speeds.cumsum(axis=0) / _RATE_HZ])
+        strides = self._strides + 2 * np.pi / _STRIDE_M * covered
+        self._strides = strides[-1] % (2 * np.pi)
+        vigour = np.minimum(1, np.vstack([speeds, speeds[-1:]]) / _FULL_SWING_M_S)
+        pitch, phase = self._gusts.transpose(2, 0, 1)
+        wind = np.sin(2 * np.pi * _GUSTS_HZ * pitch * times[:, None, None] + phase) @ (
+            0.6,
+            0.4,
+            0.2,
+        )
+        swing: Array = vigour * np.sin(strides) + self._sways * wind
+        return swing
+
+
+def _first_headings(given_deg: Sequence[float | None], rng: np.random.Generator) -> Array:
+    drawn = rng.uniform(-180, 180, len(given_deg))
+    return np.array(
+        [
+            math.radians(own if given is None else given)
+            for given, own in zip(given_deg, drawn, strict=True)
+        ]
+    )

@@ -1,0 +1,88 @@
+"""What every rule of motion shares. A rule gives each actor an endless series of legs."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from saccadia.hal.arrays import Array
+from saccadia.hal.geometry import to_rays
+
+
+def _widen(value: Any) -> Any:
+    return (value, value) if isinstance(value, int | float) else value
+
+
+def _ordered(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] > ends[1]:
+        raise ValueError(f"must be [low, high], not {list(ends)}")
+    return ends
+
+
+Coordinate: TypeAlias = Annotated[float, Field(ge=-1000, le=1000)]
+_Signed: TypeAlias = Annotated[float, Field(ge=-3600, le=3600)]
+_Amount: TypeAlias = Annotated[float, Field(ge=0, le=3600)]
+_Positive: TypeAlias = Annotated[float, Field(ge=0.05, le=3600)]
+
+# Each is written as one number or as [low, high], and is drawn from uniformly.
+Span: TypeAlias = Annotated[
+    tuple[_Signed, _Signed], BeforeValidator(_widen), AfterValidator(_ordered)
+]
+AmountSpan: TypeAlias = Annotated[
+    tuple[_Amount, _Amount], BeforeValidator(_widen), AfterValidator(_ordered)
+]
+PositiveSpan: TypeAlias = Annotated[
+    tuple[_Positive, _Positive], BeforeValidator(_widen), AfterValidator(_ordered)
+]
+
+
+class Leg(NamedTuple):
+    """A stretch of one actor's time. One of negative length makes the rest start that early."""
+
+    seconds: float
+    place: Callable[[Array], Array] | None = None
+    """Maps n times since the leg began to the n × 3 centres of its base; None while it is away."""
+
+
+Track: TypeAlias = Iterator[Leg]
+
+
+class Site(NamedTuple):
+    """What a rule may know of the world that it moves an actor through."""
+
+    eye: Array
+    heading: float
+    """The heading of pan 0."""
+    size: Array
+    """The actor's length, width and height."""
+    tops: Callable[[str], Array]
+    """Gives the upward triangles, n × 3 × 3, of the scenery of a name."""
+    in_sight: Callable[[Array], Array]
+    """Tells which of (..., 3) points the scenery leaves in line of sight."""
+    taken: list[tuple[Array, float]]
+    """The place and radius of each thing that already stands somewhere."""
+
+    def centred_on(self, directions: Array, distance: float) -> Array:
+        """Return where the actor's base is when its centre is in (..., 2) pan and tilt."""
+        rays = to_rays(directions + np.array([self.heading, 0]))
+        bases: Array = self.eye + distance * rays - (0, 0, self.size[2] / 2)
+        return bases
+
+
+class Motion(Protocol):
+    """A rule for a group of actors."""
+
+    def tracks(self, count: int, site: Site, rng: np.random.Generator) -> list[Track]:
+        """Return a track for each member of the group."""
+
+
+def resting(point: Array, seconds: float = math.inf) -> Leg:
+    """Return a leg spent at `point`."""
+    return Leg(seconds, lambda times: np.broadcast_to(point, (len(times), 3)))
+
+
+def between(at: Array, knots: Array, values: Array) -> Array:
+    """Interpolate linearly between the rows of `values`, which belong to `knots`."""
+    return np.column_stack([np.interp(at, knots, column) for column in values.T])

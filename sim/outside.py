@@ -1,0 +1,87 @@
+"""The head seen from just behind it, in its world, with its field of view drawn in."""
+
+import math
+from itertools import product
+
+import cv2
+import numpy as np
+
+from saccadia.hal.arrays import Array, Image
+from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base
+from saccadia.sim.render.studio import FAR_M, Lens, Studio
+from saccadia.sim.stage import Stage
+
+_HEAD_BOX = np.array(list(product((-0.1, 0.1), (-0.1, 0.1), (-0.7, 0.08))))
+_GAZE_COLOUR = (255, 196, 64)
+_FRAME_M = 1000.0
+_SUBPIXEL_BITS = 4
+
+
+class OutsideView:
+    """An onlooker who stands still behind the head, with a horizontal view of `fov` radians."""
+
+    def __init__(
+        self, stage: Stage, studio: Studio, seen: Pinhole, fov: float, tilt: float
+    ) -> None:
+        self._stage, self._studio, self._seen = stage, studio, seen
+        self._fov, self._pose = fov, Pose(0.0, tilt)
+        self._axes = rotation_camera_to_base(self._pose)
+
+    def draw(self, time: float, pose: Pose, size: tuple[int, int]) -> Image:
+        """Return the picture at `time` in the episode, with the head's joints at `pose`."""
+        camera = Pinhole.from_fov(*size, self._fov)
+        picture = self._stage.behind_head(time, camera, self._eye(camera), self._pose)
+        self._draw_gaze(picture, camera, pose)
+        self._draw_head(picture, camera, pose)
+        return picture
+
+    def _eye(self, camera: Pinhole) -> Array:
+        """The onlooker's place: further back in a narrow view, so that it keeps its size."""
+        back = 1.05 * camera.focal_px / camera.height
+        eye: Array = self._axes @ (0, -0.27, -back)
+        return eye
+
+    def _project(self, camera: Pinhole, points: Array) -> Array:
+        projected: Array = (points - self._eye(camera)) @ self._axes @ camera.matrix.T
+        return projected
+
+    def _draw_gaze(self, picture: Image, camera: Pinhole, pose: Pose) -> None:
+        right, bottom = self._seen.width - 0.5, self._seen.height - 0.5
+        corners = np.array([(-0.5, -0.5), (right, -0.5), (right, bottom), (-0.5, bottom)])
+        rim = self._project(camera, _FRAME_M * self._seen.rays(corners, pose))
+        lens = self._project(camera, np.zeros(3))
+        glow = picture.copy()
+        for corner, following in zip(rim, np.roll(rim, 1, axis=0), strict=True):
+            _line(glow, lens, corner, 1)
+            _line(picture, corner, following, 2)
+            _line(glow, corner, following, 2)
+        cv2.addWeighted(picture, 0.4, glow, 0.6, 0, picture)
+
+    def _draw_head(self, picture: Image, camera: Pinhole, pose: Pose) -> None:
+        box = self._project(camera, _HEAD_BOX)
+        pixels, size = box[:, :2] / box[:, 2:], (camera.width, camera.height)
+        left, top = np.floor(pixels.min(axis=0)).clip(0, size).astype(int).tolist()
+        right, bottom = np.ceil(pixels.max(axis=0)).clip(0, size).astype(int).tolist()
+        centre = camera.matrix[0, 2] - left, camera.matrix[1, 2] - top
+        focal, crop = (camera.focal_px, camera.focal_px), (right - left, bottom - top)
+        lens = Lens(self._eye(camera), self._axes, focal, centre, crop)
+        rgba, depth = self._studio.shoot_head(pose, lens.finer(2))
+        cover = (depth < FAR_M / 2).astype(np.float32)[..., None]
+        head = cv2.resize(
+            np.dstack([rgba[..., :3] * cover, cover]), crop, interpolation=cv2.INTER_AREA
+        )
+        behind = picture[top:bottom, left:right]
+        behind[:] = behind * (1 - head[..., 3:]) + head[..., :3]
+
+
+def _line(picture: Image, start: Array, end: Array, thickness: int) -> None:
+    """Draw the part of a line, given in homogeneous pixels, that lies in front of the onlooker."""
+    near, far = sorted((start, end), key=lambda point: float(point[2]))
+    least = 0.05 * math.hypot(*far[:2]) / max(picture.shape)
+    if far[2] <= least:
+        return
+    if near[2] < least:
+        near = near + (far - near) * (least - near[2]) / (far[2] - near[2])
+    ends = ((point[:2] / point[2] * 2**_SUBPIXEL_BITS).clip(-1e8, 1e8) for point in (near, far))
+    first, second = (point.astype(int).tolist() for point in ends)
+    cv2.line(picture, first, second, _GAZE_COLOUR, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)

@@ -1,0 +1,63 @@
+"""The reference renderer: PyBullet draws the whole world for every picture."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from saccadia.hal.arrays import Array, Image
+from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base
+from saccadia.sim.cast import Figure
+from saccadia.sim.render.cards import bodies_of
+from saccadia.sim.render.studio import centred_lens
+from saccadia.sim.scenery import Scenery
+from saccadia.sim.shapes.mesh import turning
+
+
+class DirectRenderer:
+    """Draws what the head's camera sees, parallax included. Poses are in the world's frame."""
+
+    def __init__(self, scenery: Scenery, camera: Pinhole) -> None:
+        self._scenery, self._camera = scenery, camera
+
+    def prepare(self, pose: Pose) -> None:
+        """Do ahead of time what views around `pose` will need."""
+        self._scenery.bodies()
+
+    def draw(
+        self, pose: Pose, figures: Sequence[Figure], depth: bool
+    ) -> tuple[Image, Array | None]:
+        """Return the RGB picture and, if asked for, float32 metres along the view."""
+        picture, depths = self._shoot(pose, self._arrange(figures), 0.0)
+        return picture, depths if depth else None
+
+    def draw_pair(
+        self, pose: Pose, figures: Sequence[Figure], baseline_m: float
+    ) -> tuple[Image, Array, Image]:
+        """Return the picture, its depth, and the picture from `baseline_m` to the right."""
+        bodies = self._arrange(figures)
+        return *self._shoot(pose, bodies, 0.0), self._shoot(pose, bodies, baseline_m)[0]
+
+    def _arrange(self, figures: Sequence[Figure]) -> list[int]:
+        studio, copies = self._scenery.studio, Counter[str]()
+        shown = list(self._scenery.bodies())
+        for _, model, x, y, z, heading, swing in figures:
+            for part in model.parts:
+                bodies = bodies_of(studio, model, part, copies[model.key])
+                pitch = part.gain * swing
+                shift = (1, np.cos(pitch), np.sin(pitch)) @ part.hinge[:, :3, 3]
+                studio.place(
+                    bodies, (turning(heading) @ shift + (x, y, z)).tolist(), heading, pitch
+                )
+                shown += bodies
+            copies[model.key] += 1
+        return shown
+
+    def _shoot(self, pose: Pose, bodies: list[int], right_m: float) -> tuple[Image, Array]:
+        camera, axes = self._camera, rotation_camera_to_base(pose)
+        forward, left, up = self._scenery.world.lens_offset_m
+        eye = self._scenery.eye + axes @ (right_m - left, -up, forward)
+        lens = centred_lens(eye, axes, camera.focal_px, camera.width, camera.height)
+        rgba, depths = self._scenery.studio.shoot(bodies, lens)
+        return cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), depths

@@ -1,0 +1,220 @@
+"""The one PyBullet client of a simulation: meshes go in, pictures through any frustum come out.
+
+Bodies that are not in a picture are made fully transparent, which TinyRenderer skips at no cost.
+"""
+
+import os
+import sys
+import tempfile
+import weakref
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image as Pillow
+
+from saccadia.hal.arrays import Array, Image
+from saccadia.hal.geometry import Pose
+from saccadia.sim.shapes.mesh import Mesh, Paint
+
+FAR_M = 4000.0
+_TRIANGLES_A_BODY = 40_000
+"""PyBullet takes at most 131,072 vertices in one mesh."""
+_SOFTNESS_PX = 0.42
+_BAKED_LIGHT = {"lightDirection": (0, 0, 1), "lightAmbientCoeff": 0, "lightDiffuseCoeff": 1}
+_DAYLIGHT = {"lightDirection": (-2, 1, 3), "lightAmbientCoeff": 0.6, "lightDiffuseCoeff": 0.5}
+
+
+class Lens(NamedTuple):
+    """A camera whose principal point may lie anywhere, also far outside its picture."""
+
+    eye: Array
+    axes: Array
+    """The 3×3 matrix whose columns are its right, down and forward axes."""
+    focal_px: tuple[float, float]
+    centre_px: tuple[float, float]
+    size: tuple[int, int]
+    near_m: float = 0.05
+
+    def finer(self, samples: int) -> "Lens":
+        """Return the lens that takes `samples` × `samples` points in each of this one's pixels."""
+        (fx, fy), (x, y), (width, height) = self.focal_px, self.centre_px, self.size
+        return self._replace(
+            focal_px=(fx * samples, fy * samples),
+            centre_px=((x + 0.5) * samples - 0.5, (y + 0.5) * samples - 0.5),
+            size=(width * samples, height * samples),
+        )
+
+
+class Shot(NamedTuple):
+    """What a lens saw."""
+
+    rgba: Image
+    depth: Array
+    """Float32 metres along the view; about `FAR_M` where there is nothing."""
+
+
+class Studio:
+    """Holds bodies under keys, and draws any selection of them. It connects when first used."""
+
+    def __init__(self) -> None:
+        self._client: int | None = None
+        self._bodies: dict[Hashable, list[int]] = {}
+        self._textures: dict[Paint, int] = {}
+        self._shown: set[int] = set()
+
+    def bodies(
+        self, key: Hashable, meshes: Callable[[], Iterable[Mesh]], light: Callable[[Array], Array]
+    ) -> list[int]:
+        """Return the bodies under `key`, first making them of `meshes` if there are none.
+
+        Args:
+            key: Names the meshes.
+            meshes: Builds them.
+            light: Gives the brightness, from 0 to 1, of surfaces with (..., 3) normals.
+        """
+        if key not in self._bodies:
+            self._bodies[key] = [body for mesh in meshes() for body in self._add(mesh, light)]
+        return self._bodies[key]
+
+    def place(
+        self,
+        bodies: Iterable[int],
+        at: Sequence[float] = (0, 0, 0),
+        heading: float = 0.0,
+        pitch: float = 0.0,
+    ) -> None:
+        """Put bodies `at` a point, pitched about y and then turned about z."""
+        turn = self._call("getQuaternionFromEuler", (0, pitch, heading))
+        for body in bodies:
+            self._call("resetBasePositionAndOrientation", body, at, turn)
+
+    def shoot(self, bodies: Iterable[int], lens: Lens) -> Shot:
+        """Draw `bodies` and nothing else."""
+        self._show(set(bodies))
+        return self._picture(lens, _BAKED_LIGHT)
+
+    def shoot_head(self, pose: Pose, lens: Lens) -> Shot:
+        """Draw the D46 alone, at the origin, with its joints turned to `pose`."""
+        self._show(set())
+        if "head" not in self._bodies:
+            with resources.as_file(resources.files("saccadia.sim") / "d46.urdf") as file:
+                head = self._call("loadURDF", str(file), useFixedBase=True)
+            self._bodies["head"] = [head]
+        (head,) = self._bodies["head"]
+        self.place([head])
+        for joint, angle in enumerate(pose):
+            self._call("resetJointState", head, joint, angle)
+        shot = self._picture(lens, _DAYLIGHT)
+        # Its links have colours of their own to keep, so it leaves the scene instead of fading.
+        self.place([head], (0, 0, -10 * FAR_M))
+        return shot
+
+    def close(self) -> None:
+        """Disconnect. The studio may be used again."""
+        if self._client is not None:
+            self._disconnect()
+        self._client = None
+        self._bodies, self._textures, self._shown = {}, {}, set()
+
+    def _call(self, function: str, *arguments: Any, **options: Any) -> Any:
+        bullet = _pybullet()
+        if self._client is None:
+            self._client = bullet.connect(bullet.DIRECT)
+            self._disconnect = weakref.finalize(self, bullet.disconnect, self._client)
+        return getattr(bullet, function)(*arguments, physicsClientId=self._client, **options)
+
+    def _add(self, mesh: Mesh, light: Callable[[Array], Array]) -> Iterable[int]:
+        # The lamp is overhead, so a normal's z is its brightness however the body is turned.
+        shade = np.ones(mesh.uv.shape[:2]) if mesh.paint.glows else light(mesh.normals)
+        normals = np.stack([0 * shade, np.sqrt(1 - shade**2), shade], axis=-1)
+        for start in range(0, len(normals), _TRIANGLES_A_BODY):
+            batch = slice(start, start + _TRIANGLES_A_BODY)
+            shape = self._call(
+                "createVisualShape",
+                _pybullet().GEOM_MESH,
+                vertices=mesh.corners[batch].reshape(-1, 3).tolist(),
+                indices=list(range(3 * len(normals[batch]))),
+                uvs=mesh.uv[batch].reshape(-1, 2).tolist(),
+                normals=normals[batch].reshape(-1, 3).tolist(),
+            )
+            body = self._call("createMultiBody", 0, -1, shape, useMaximalCoordinates=True)
+            texture = self._texture(mesh.paint)
+            self._call(
+                "changeVisualShape", body, -1, textureUniqueId=texture, rgbaColor=(1, 1, 1, 0)
+            )
+            yield body
+
+    def _texture(self, paint: Paint) -> int:
+        if paint not in self._textures:
+            # PyBullet takes textures only from files, and remembers them by name.
+            with tempfile.TemporaryDirectory() as folder:
+                file = Path(folder) / f"{len(self._textures)}.bmp"
+                Pillow.fromarray(paint.picture).save(file)
+                self._textures[paint] = self._call("loadTexture", str(file))
+        return self._textures[paint]
+
+    def _show(self, bodies: set[int]) -> None:
+        for body in bodies ^ self._shown:
+            self._call("changeVisualShape", body, -1, rgbaColor=(1, 1, 1, body in bodies))
+        self._shown = bodies
+
+    def _picture(self, lens: Lens, lighting: dict[str, Any]) -> Shot:
+        (width, height), (x, y), near = lens.size, lens.centre_px, lens.near_m
+        view = np.eye(4)
+        view[:3, :3] = lens.axes * (1, -1, -1)
+        view[3, :3] = -lens.eye @ view[:3, :3]
+        # Column by column. TinyRenderer's own principal point is (w/2, h/2 − 1).
+        projection = (
+            *(2 * lens.focal_px[0] / width, 0, 0, 0),
+            *(0, 2 * lens.focal_px[1] / height, 0, 0),
+            *(1 - 2 * x / width, 2 * (y + 1) / height - 1, (FAR_M + near) / (near - FAR_M), -1),
+            *(0, 0, 2 * FAR_M * near / (near - FAR_M), 0),
+        )
+        _, _, rgba, buffer, _ = self._call(
+            "getCameraImage",
+            width,
+            height,
+            view.ravel().tolist(),
+            projection,
+            renderer=_pybullet().ER_TINY_RENDERER,
+            flags=_pybullet().ER_NO_SEGMENTATION_MASK,
+            lightSpecularCoeff=0,
+            **lighting,
+        )
+        # A PyBullet that was compiled without numpy returns flat tuples.
+        buffer = np.asarray(buffer, np.float32).reshape(height, width)
+        depth = near / ((1 - buffer) + buffer * np.float32(near / FAR_M))
+        return Shot(np.asarray(rgba, np.uint8).reshape(height, width, 4), depth)
+
+
+def centred_lens(eye: Array, axes: Array, focal_px: float, width: int, height: int) -> Lens:
+    """Return a lens with its principal point in the middle of its picture."""
+    return Lens(
+        eye, axes, (focal_px, focal_px), ((width - 1) / 2, (height - 1) / 2), (width, height)
+    )
+
+
+def shrunk(picture: Image, samples: int) -> Image:
+    """Average a picture from a finer lens down to its pixels, softly enough to warp cleanly."""
+    small = cv2.resize(picture, None, None, 1 / samples, 1 / samples, cv2.INTER_AREA)
+    return cv2.GaussianBlur(small, (3, 3), _SOFTNESS_PX)
+
+
+@cache
+def _pybullet() -> Any:
+    """Import PyBullet without the banner that its C code prints."""
+    sys.stderr.flush()
+    saved = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            import pybullet
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+    return pybullet

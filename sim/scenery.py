@@ -1,0 +1,119 @@
+"""A world's fixed scenery: its meshes, the light on them, and what they hide."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from saccadia.hal.arrays import Array, Image
+from saccadia.hal.errors import unknown
+from saccadia.hal.geometry import Pose, rotation_camera_to_base
+from saccadia.hal.pictures import read_rgb
+from saccadia.sim.render.cache import PICTURES
+from saccadia.sim.render.studio import Studio, centred_lens
+from saccadia.sim.shapes.mesh import Mesh, Paint, joined, lathe, unit
+from saccadia.sim.shapes.paints import sky
+from saccadia.sim.world import Prop, World
+
+SKY_M = 2000.0
+DEPTH_RANGE_M = 200.0
+"""Depth beyond this, the backdrop's included, is reported as missing."""
+
+_SUN = unit(np.array([-0.55, -0.35, 0.75]))
+_PANORAMA_SIZE = 4096, 2048
+_CUBE_PX = 384
+_CUBE = np.array(
+    [
+        rotation_camera_to_base(Pose.from_degrees(*face))
+        for face in ((0, 0), (90, 0), (0, 90), (180, 0), (-90, 0), (0, -90))
+    ]
+)
+
+
+class Scenery:
+    """The part of a world that is the same at every time and for every seed."""
+
+    def __init__(self, world: World, studio: Studio) -> None:
+        self.world, self.studio = world, studio
+        self.key = world.scenery_key
+        self.eye = np.array(world.head_at)
+        self._tops: dict[str, Array] = {}
+
+    def bodies(self) -> list[int]:
+        """Return its bodies in the studio, the backdrop last since it is mostly hidden."""
+        return self.studio.bodies("scenery", self._meshes, _sunlight)
+
+    def tops(self, name: str) -> Array:
+        """Return the level, upward triangles of the props called `name`, n × 3 × 3."""
+        if name not in self._tops:
+            names = [prop.name or prop.shape for prop in self.world.scenery]
+            if name not in names:
+                raise unknown("scenery", name, set(names))
+            meshes = [
+                mesh
+                for index, prop in enumerate(self.world.scenery)
+                if names[index] == name
+                for mesh in _placed(prop, index)
+            ]
+            level = [mesh.corners[mesh.normals[..., 2].min(axis=1) > 0.99] for mesh in meshes]
+            self._tops[name] = np.concatenate(level)
+        return self._tops[name]
+
+    def in_sight(self, points: Array) -> Array:
+        """Tell which of (..., 3) points no scenery hides from the head."""
+        offsets = points - self.eye
+        axis = np.abs(offsets).argmax(axis=-1)
+        faces = axis + 3 * (np.take_along_axis(offsets, axis[..., None], -1)[..., 0] < 0)
+        x, y, depth = np.einsum("...i,...ij->j...", offsets, _CUBE[faces])
+        across = (np.array([x, y]) / np.maximum(depth, 1e-9) + 1) * (_CUBE_PX / 2)
+        column, row = across.astype(int).clip(0, _CUBE_PX - 1)
+        in_sight: Array = depth < self._depth_cube[faces, row, column]
+        return in_sight
+
+    @cached_property
+    def _depth_cube(self) -> Array:
+        """Depth all round. Ground truth uses it, so that truth is the same for every camera."""
+
+        def draw() -> Array:
+            lenses = (
+                centred_lens(self.eye, axes, _CUBE_PX / 2, _CUBE_PX, _CUBE_PX) for axes in _CUBE
+            )
+            return np.array([self.studio.shoot(self.bodies(), lens).depth for lens in lenses])
+
+        return PICTURES.get(("depth cube", self.key, self.world.head_at), draw)
+
+    def _meshes(self) -> list[Mesh]:
+        props = enumerate(self.world.scenery)
+        meshes = joined(mesh for index, prop in props for mesh in _placed(prop, index))
+        return [*meshes, _dome(self._backdrop()).moved(self.eye)]
+
+    def _backdrop(self) -> Image:
+        if self.world.panorama is None:
+            return sky()
+        # TinyRenderer does not interpolate between texels, so a small panorama is enlarged too.
+        picture = read_rgb(self.world.panorama)
+        method = cv2.INTER_AREA if picture.shape[1] > _PANORAMA_SIZE[0] else cv2.INTER_CUBIC
+        return cv2.resize(picture, _PANORAMA_SIZE, interpolation=method)
+
+
+def _placed(prop: Prop, first_variant: int) -> Iterator[Mesh]:
+    for copy in range(prop.count):
+        at = np.add(prop.at, copy * np.array(prop.step))
+        for part in prop.model((first_variant + copy) % 42).parts:
+            yield from (mesh.moved(at, math.radians(prop.heading_deg)) for mesh in part.meshes)
+
+
+def _dome(panorama: Image) -> Mesh:
+    tilts = np.linspace(-np.pi / 2, np.pi / 2, 25)
+    ball = lathe(np.column_stack([np.cos(tilts), np.sin(tilts)]), Paint(panorama, glows=True), 48)
+    corners, uv = ball.corners[:, ::-1], ball.uv[:, ::-1]
+    latitude = np.arcsin(corners[..., 2].clip(-1, 1)) / np.pi + 0.5
+    inside = np.stack([1 - uv[..., 0], latitude], axis=-1).clip(1e-5, 1 - 1e-5)
+    return Mesh(SKY_M * corners, -corners, inside, ball.paint)
+
+
+def _sunlight(normals: Array) -> Array:
+    light: Array = 0.74 + 0.04 * normals[..., 2] + 0.07 * normals @ _SUN
+    return np.minimum(1, light + 0.22 * np.maximum(0, normals @ _SUN))

@@ -1,0 +1,106 @@
+"""A world in progress, as the simulated camera meets it. Times count from the episode's start."""
+
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from saccadia.hal.arrays import Array, Image
+from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.spec import CameraSpec
+from saccadia.sim.cast import Cast
+from saccadia.sim.render.direct import DirectRenderer
+from saccadia.sim.render.studio import Studio
+from saccadia.sim.render.tiled import TiledRenderer
+from saccadia.sim.scenery import DEPTH_RANGE_M, Scenery
+from saccadia.sim.shapes.mesh import turning
+from saccadia.sim.truth import Target
+from saccadia.sim.world import World
+
+Renderer: TypeAlias = Literal["tiles", "direct", "none"]
+
+
+class Exposure(NamedTuple):
+    """The light that reaches the sensor, before blur and noise."""
+
+    image: Image
+    depth: Array | None = None
+    right_image: Image | None = None
+
+
+class Stage(Protocol):
+    """What a simulated camera looks at."""
+
+    def begin(self, seed: int) -> None:
+        """Start again at time 0."""
+
+    def showing(self, time: float, now: float) -> float:
+        """Return the time of the picture that a shutter opened at `time` would take.
+
+        Raises:
+            EOFError: The world has ended by `now`.
+        """
+
+    def expose(self, time: float, pose: Pose) -> Exposure:
+        """Return what the camera sees from `pose`."""
+
+    def targets(self, time: float) -> tuple[Target, ...]:
+        """Return the ground truth."""
+
+    def behind_head(self, time: float, camera: Pinhole, eye: Array, pose: Pose) -> Image:
+        """Return the view of an onlooker at `eye`, relative to the head and its pan 0."""
+
+    def close(self) -> None:
+        """Release what it holds."""
+
+
+class SyntheticStage:
+    """A world of scenery and actors, drawn with PyBullet."""
+
+    def __init__(
+        self, world: World, camera: CameraSpec, studio: Studio, depth: bool, renderer: Renderer
+    ) -> None:
+        self._scenery = Scenery(world, studio)
+        self._heading, self._baseline_m, self._depth = world.head_heading, camera.baseline_m, depth
+        self._renderer = (
+            DirectRenderer(self._scenery, camera.pinhole)
+            if renderer == "direct" or any(world.lens_offset_m)
+            else TiledRenderer(self._scenery, camera.pinhole, self._scenery.eye)
+        )
+        self._is_seen = renderer != "none"
+        self._onlooker: tuple[Pinhole, TiledRenderer] | None = None
+        self._cast: Cast
+
+    def begin(self, seed: int) -> None:
+        self._cast = Cast(self._scenery, seed)
+        self._cast.targets(0.0)
+        if self._is_seen:
+            self._renderer.prepare(Pose(self._heading, 0))
+            # In real time, the first picture's cards would otherwise make it late.
+            self.expose(0.0, Pose())
+
+    def showing(self, time: float, now: float) -> float:
+        return time
+
+    def expose(self, time: float, pose: Pose) -> Exposure:
+        pose, figures = Pose(pose.pan + self._heading, pose.tilt), self._cast.figures(time)
+        depth: Array | None
+        if self._baseline_m:
+            image, depth, right = self._renderer.draw_pair(pose, figures, self._baseline_m)
+        else:
+            (image, depth), right = self._renderer.draw(pose, figures, self._depth), None
+        if depth is None or not self._depth:
+            return Exposure(image, None, right)
+        return Exposure(image, np.where(depth < DEPTH_RANGE_M, depth, 0), right)
+
+    def targets(self, time: float) -> tuple[Target, ...]:
+        return self._cast.targets(time)
+
+    def behind_head(self, time: float, camera: Pinhole, eye: Array, pose: Pose) -> Image:
+        if self._onlooker is None or self._onlooker[0] != camera:
+            place = self._scenery.eye + turning(self._heading) @ eye
+            self._onlooker = camera, TiledRenderer(self._scenery, camera, place)
+        turned = Pose(pose.pan + self._heading, pose.tilt)
+        return self._onlooker[1].draw(turned, self._cast.figures(time), depth=False)[0]
+
+    def close(self) -> None:
+        self._onlooker = None
