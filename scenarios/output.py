@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,28 +14,41 @@ from saccadia.hal.errors import InputError
 _FORMULA = re.compile(r"(?![-+]\d*[.,]?\d+(?:[eE][-+]?\d+)?\Z)\s*[-+=@]")
 
 
-def claim_folder(folder: str | Path, names: Iterable[str], overwrite: bool = False) -> Path:
-    """Make `folder` ready for the files called `names`. Call it once the input is known good.
-
-    With `overwrite` all earlier files of those names go, so that two runs' results never mix.
-    """
+def check_folder(folder: str | Path, names: Iterable[str], overwrite: bool = False) -> None:
+    """Refuse now what `claim_folder` would refuse later, and change nothing."""
     folder = Path(folder)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, not a folder: choose another --out")
     for name in names:
-        claim_file(folder / name, overwrite).unlink(missing_ok=True)
+        _check_file(folder / name, overwrite)
+
+
+def claim_folder(folder: str | Path, names: Collection[str], overwrite: bool = False) -> Path:
+    """Make `folder` ready for the files called `names`. Call it once the input is known good.
+
+    With `overwrite` all earlier files of those names go, so that two runs' results never mix.
+    """
+    check_folder(folder, names, overwrite)
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        (folder / name).unlink(missing_ok=True)
     return folder
 
 
 def claim_file(path: str | Path, overwrite: bool = False) -> Path:
     """Make ready to write one file. An earlier one stays in place until it is written over."""
     path = Path(path)
+    _check_file(path, overwrite)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def _check_file(path: Path, overwrite: bool) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder, not a file: choose another --out")
     if path.exists() and not overwrite:
         raise InputError(f"{path} already exists: choose another --out, or pass --overwrite")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
 
 
 def as_cell(value: object) -> object:

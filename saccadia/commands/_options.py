@@ -15,6 +15,9 @@ out_file = click.option(
     "--out", type=PATH, required=True, metavar="FILE", help="The file to write."
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Replace earlier results in --out.")
+policy = click.option(
+    "--policy", metavar="NAME", help="See `saccadia list`; or your own, as MODULE:FACTORY."
+)
 preset = click.option("--preset", metavar="NAME", help="Attention settings; see `saccadia list`.")
 saliency = click.option(
     "--saliency", metavar="MODULE:FACTORY", help="Your own saliency, in place of the whole map."

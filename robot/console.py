@@ -1,0 +1,118 @@
+"""What the live page shows of a run, and what its clicks and buttons do."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from saccadia.attention.zones import Zone
+from saccadia.hal.errors import InputError, unknown
+from saccadia.hal.geometry import Pose
+from saccadia.hal.settings import Settings
+from saccadia.robot.loop import Step
+from saccadia.robot.orders import LOOK_S
+from saccadia.robot.overlay import Overlay
+from saccadia.robot.policy import Event, Policy
+from saccadia.robot.theme import templates
+from saccadia.robot.thumbnails import data_uri, fitted, to_jpeg
+
+_PICTURE_BOX = (640, 480)
+_REDRAW_S = 1 / 20
+_RATE_STEPS = 30
+_EVENTS_SHOWN = 6
+
+
+class Console:
+    """The loop only leaves its latest step here. Browsers' threads do all the drawing."""
+
+    def __init__(self, title: str, subtitle: str, policy: Policy) -> None:
+        self._titles = {"title": title, "subtitle": subtitle}
+        self._policy = policy
+        self._rig = policy.context.rig
+        self._camera = self._rig.camera.pinhole
+        self._step: Step | None = None
+        self._stepped_at: deque[float] = deque(maxlen=_RATE_STEPS)
+        self._events: deque[Event] = deque(maxlen=_EVENTS_SHOWN)
+        self._drawing = threading.Lock()
+        self._drawn_at = -math.inf
+        self._state: dict[str, Any] | None = None
+
+    def add(self, step: Step) -> None:
+        """Show `step` from now on."""
+        self._stepped_at.append(time.monotonic())
+        self._events.extendleft(step.events)
+        self._step = step
+
+    def page(self) -> str:
+        """Return the page's HTML."""
+        live = templates("saccadia.robot").get_template("live.html")
+        zones = zones_of(self._policy)
+        return live.render(
+            rig=self._rig, camera=self._camera, zones=zones, look_s=LOOK_S, **self._titles
+        )
+
+    def state(self) -> dict[str, Any] | None:
+        """Describe the latest step, or None before the first. All browsers share one drawing."""
+        with self._drawing:
+            if self._step is not None and time.monotonic() - self._drawn_at >= _REDRAW_S:
+                self._drawn_at = time.monotonic()
+                self._state = self._describe(self._step)
+            return self._state
+
+    def obey(self, name: str, values: Mapping[str, str]) -> None:
+        """Pass on an order from the page."""
+        policy = self._policy
+        buttons = {"hold": policy.hold, "resume": policy.resume, "home": policy.home}
+        if name in buttons:
+            buttons[name]()
+        elif name == "look":
+            # Someone who holds the head is steering by hand, and it stays where they put it.
+            order = policy.order
+            held = order is not None and order.seconds is None
+            policy.look_at(*self._clicked(values).degrees(), None if held else LOOK_S)
+        else:
+            raise unknown("order", name, [*buttons, "look"])
+
+    def _clicked(self, values: Mapping[str, str]) -> Pose:
+        # The click is on a picture that the head may have left, so its pose comes with it.
+        try:
+            pose = Pose.from_degrees(float(values["pan_deg"]), float(values["tilt_deg"]))
+            shares = np.array([float(values.get(axis, 0.5)) for axis in "xy"])
+            pixel = shares.clip(0, 1) * (self._camera.width, self._camera.height) - 0.5
+            return Pose(*self._camera.directions(pixel, pose).tolist())
+        except (KeyError, ValueError):
+            raise InputError("a look needs the numbers pan_deg and tilt_deg") from None
+
+    def _describe(self, step: Step) -> dict[str, Any]:
+        view, decision, info = step.view, step.decision, step.info
+        size = fitted(self._camera.width, self._camera.height, _PICTURE_BOX)
+        picture = Overlay.of(step, self._camera).draw(view.image, size)
+        moments = self._stepped_at.copy()
+        order = self._policy.order
+        return {
+            "t": step.time,
+            "picture": data_uri("image/jpeg", to_jpeg(picture, 80)),
+            "frame_pose_deg": view.frame_pose.degrees(),
+            "pose_deg": view.pose.degrees(),
+            "command_deg": step.command.degrees(),
+            "mode": decision.mode.label,
+            "probabilities": np.nan_to_num(decision.mode_probabilities).tolist(),
+            "reason": decision.reason,
+            "order": order and order.kind,
+            "events": [(event.time, event.kind) for event in self._events.copy()],
+            "loop_hz": (len(moments) - 1) / (time.monotonic() - moments[0]),
+            "delay_ms": 1000 * (view.frame_age + step.think_s),
+            **{key: info[key] for key in ("commands_sent", "link_errors", "overruns", "fault")},
+        }
+
+
+def zones_of(policy: Policy) -> list[tuple[str, Zone]]:
+    """Return the zones that a policy's settings have, each with its kind, for drawing."""
+    settings = getattr(policy, "settings", None)
+    if not isinstance(settings, Settings):
+        return []
+    return [(kind, zone) for kind in ("ignore", "priority") for zone in getattr(settings, kind, ())]

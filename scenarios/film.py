@@ -1,0 +1,58 @@
+"""A run's video: the camera's view with its overlay, beside the world seen from outside."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+
+import cv2
+import numpy as np
+
+from saccadia.hal.arrays import Image
+from saccadia.hal.geometry import Pose
+from saccadia.robot.thumbnails import fitted
+from saccadia.scenarios.history import History, Shot
+
+Outside = Callable[[float, Pose, tuple[int, int]], Image]
+"""Draws the world at a time, with the head at a pose, at a width and height."""
+
+_PANE = (528, 396)
+_GUTTER = 8
+_MILLISECOND = Fraction(1, 1000)
+
+
+def pictures(history: History, outside: Outside | None) -> Iterator[tuple[Shot, Image]]:
+    """Draw each shot."""
+    size = fitted(history.camera.width, history.camera.height, _PANE)
+    for shot in history.shots:
+        image = cv2.imdecode(np.frombuffer(shot.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
+        assert image is not None
+        picture = shot.overlay.draw(image, size)
+        if outside is not None:
+            margin = (_PANE[1] - size[1]) // 2
+            border = (margin, margin, 0, _GUTTER)
+            picture = cv2.copyMakeBorder(picture, *border, cv2.BORDER_CONSTANT, value=(255,) * 3)
+            picture = cv2.hconcat([picture, outside(shot.time, shot.pose, _PANE)])
+        yield shot, picture
+
+
+def to_webm(frames: Iterable[tuple[Shot, Image]]) -> bytes:
+    """Encode as VP8, which every browser plays and which is quick to make."""
+    import av
+
+    file = io.BytesIO()
+    with av.open(file, "w", format="webm") as video:
+        options = {"deadline": "realtime", "cpu-used": "-8", "crf": "12", "static-thresh": "200"}
+        stream = video.add_stream("libvpx", rate=30, options=options)
+        assert isinstance(stream, av.VideoStream)
+        stream.bit_rate, stream.gop_size = 1_500_000, 90
+        stream.codec_context.time_base = _MILLISECOND
+        start = None
+        for shot, picture in frames:
+            if start is None:
+                start, (stream.height, stream.width) = shot.time, picture.shape[:2]
+            planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
+            frame = av.VideoFrame.from_ndarray(planes.astype(np.uint8, copy=False), "yuv420p")
+            frame.pts, frame.time_base = round((shot.time - start) * 1000), _MILLISECOND
+            video.mux(stream.encode(frame))
+        video.mux(stream.encode())
+    return file.getvalue()

@@ -1,0 +1,94 @@
+"""The files that a run leaves, however it ends."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from saccadia.attention.modes import Mode
+from saccadia.robot.loop import Step
+from saccadia.robot.policy import Policy
+from saccadia.scenarios.history import History
+from saccadia.scenarios.output import TableWriter
+from saccadia.scenarios.run_report import write_report
+from saccadia.scenarios.run_setup import Setup
+from saccadia.scenarios.summary import Summary
+
+TRACE, SUMMARY, REPORT, RECORDING = "trace.csv", "summary.json", "report.html", "run.mcap"
+RESULTS = (TRACE, SUMMARY, REPORT, RECORDING)
+_TRACE_COLUMNS = (
+    *("t", "pan_deg", "tilt_deg", "target_pan_deg", "target_tilt_deg", "mode"),
+    *(f"p_{mode.label}" for mode in Mode),
+    "reason",
+)
+
+
+class Results:
+    """Takes a run's steps while it is entered, and completes the files when it is left.
+
+    Args:
+        folder: Where they go; already claimed.
+        setup: The run's env, just reset. It must stay open until the files are complete.
+        policy: The run's policy.
+        stored: Its settings, from `RunSettings.stored`.
+        report: Whether to write the report.
+        record: Whether to write the recording.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        setup: Setup,
+        policy: Policy,
+        stored: Mapping[str, Any],
+        *,
+        report: bool,
+        record: bool,
+    ) -> None:
+        rig = setup.env.rig.spec
+        self.summary = Summary(setup.env, setup.name, stored)
+        self._folder, self._policy, self._outside = folder, policy, setup.outside
+        self._history = History(rig.camera.pinhole)
+        self._takers: list[Callable[[Step], None]] = [self.summary.add]
+        if report:
+            self._takers.append(self._history.add)
+        # A run that is killed still leaves its settings.
+        self.summary.write(folder / SUMMARY)
+        with ExitStack() as files:
+            self._trace = files.enter_context(TableWriter(folder / TRACE, _TRACE_COLUMNS))
+            if record:
+                from saccadia.robot.recorder import Recorder
+
+                recorder = Recorder(folder / RECORDING, rig, stored)
+                self._takers.append(files.enter_context(recorder).add)
+            self._files = files.pop_all()
+
+    def add(self, step: Step) -> None:
+        """Take the next step."""
+        decision = step.decision
+        angles = (*step.view.pose.degrees(), *step.command.degrees())
+        modes = (decision.mode.label, *decision.mode_probabilities)
+        self._trace.write((step.time, *angles, *modes, decision.reason))
+        for take in self._takers:
+            take(step)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        try:
+            self._files.close()
+        except BaseException as late:
+            error = error or late
+            raise
+        finally:
+            self.summary.end(error)
+            # If the disk is what failed, the first error is the one to tell.
+            with suppress(OSError) if error else ExitStack():
+                self._complete()
+
+    def _complete(self) -> None:
+        self.summary.write(self._folder / SUMMARY)
+        if self._history.shots:
+            facts = self.summary.as_dict()
+            write_report(self._folder / REPORT, facts, self._history, self._policy, self._outside)

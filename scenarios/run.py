@@ -1,0 +1,113 @@
+"""One run of the closed loop, from its settings to its results."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from saccadia.hal.clock import WallClock
+from saccadia.hal.settings import parse_overrides
+from saccadia.robot.console import Console
+from saccadia.robot.live import LOOPBACK, LiveServer
+from saccadia.robot.loop import Step, closed_loop
+from saccadia.robot.policy import Policy
+from saccadia.scenarios.output import check_folder, claim_folder, progress_bar
+from saccadia.scenarios.results import RESULTS, Results
+from saccadia.scenarios.run_report import describe
+from saccadia.scenarios.run_settings import gather
+from saccadia.scenarios.run_setup import set_up
+
+_PRINT = partial(print, flush=True)
+
+
+def run(
+    scenario: str | Path | None = None,
+    *,
+    out: str | Path,
+    config: str | Path | None = None,
+    overrides: Iterable[str] = (),
+    fov_deg: float | None = None,
+    preset: str | None = None,
+    model: str | Path | None = None,
+    saliency: str | None = None,
+    overwrite: bool = False,
+    report: bool = True,
+    record: bool = False,
+    live: bool | str = False,
+    real_time: bool | None = None,
+    progress: bool = False,
+    on_start: Callable[[Policy], object] | None = None,
+    on_live: Callable[[str], object] = _PRINT,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Run the closed loop as `saccadia run` does, and return what summary.json holds.
+
+    An interrupt or an error halts the head and saves the results so far before it is raised.
+
+    Args:
+        scenario: A built-in name or a TOML file.
+        out: The folder for the results.
+        config: A TOML settings file, or the summary.json of a run to repeat.
+        overrides: `key=value` assignments, laid over all else.
+        fov_deg: The camera's horizontal view.
+        preset: The attention settings to start from.
+        model: A gaze model's file.
+        saliency: A `module:factory` that replaces the saliency map.
+        overwrite: Whether to replace earlier results in `out`.
+        report: Whether to write report.html.
+        record: Whether to write run.mcap.
+        live: True to serve the live page on loopback, or the `HOST:PORT` to serve it on.
+        real_time: Whether to slow a simulation to real time; by default, only if `live`.
+        progress: Whether to show a progress bar on a terminal.
+        on_start: Is handed the policy before the first step, to give orders or hear its events.
+        on_live: Is handed the live page's address.
+        **settings: Keys of a settings file: `footage`, `footage_fov_deg`, `ptu`, `camera`, `seed`,
+            `seconds`, `rig` (a file or its tables) and `policy` (a name or its table).
+    """
+    shortcuts = {
+        "scenario": scenario,
+        "rig": None if fov_deg is None else {"camera": {"fov_deg": fov_deg}},
+        "policy": {"preset": preset, "model": model, "saliency": saliency},
+    }
+    chosen = gather(config, settings, shortcuts, parse_overrides(overrides))
+    # Building a real rig may move the head, so what can be refused is refused first.
+    check_folder(out, RESULTS, overwrite)
+    chosen.policy.check()
+    setup = set_up(chosen)
+    env, name = setup.env, setup.name
+    with closing(env), ExitStack() as serving:
+        policy = chosen.policy.build(env, chosen.seed)
+        stored = chosen.stored(policy, setup.scenario)
+        console = Console(name, describe(stored["settings"]), policy)
+        if live:
+            server = LiveServer(console, LOOPBACK if live is True else live)
+            on_live(serving.enter_context(server).url)
+        observation, _ = env.reset(seed=chosen.seed)
+        policy.reset()
+        if on_start is not None:
+            on_start(policy)
+        folder = claim_folder(out, RESULTS, overwrite)
+        steps = closed_loop(env, policy, observation)
+        if bool(live) if real_time is None else real_time:
+            steps = _in_real_time(steps)
+        total = env.seconds and round(env.seconds * env.rig.spec.camera.fps)
+        with (
+            Results(folder, setup, policy, stored, report=report, record=record) as results,
+            serving,
+            progress_bar(name, steps, total=total, unit="step", show=progress) as bar,
+        ):
+            try:
+                for step in bar:
+                    console.add(step)
+                    results.add(step)
+            finally:
+                env.rig.devices.head.halt()
+        return results.summary.as_dict()
+
+
+def _in_real_time(steps: Iterator[Step]) -> Iterator[Step]:
+    clock = WallClock()
+    for step in steps:
+        yield step
+        clock.sleep_until(step.info["t"])

@@ -1,0 +1,128 @@
+"""The report of one run."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from saccadia.robot.console import zones_of
+from saccadia.robot.policy import Policy
+from saccadia.robot.thumbnails import data_uri
+from saccadia.scenarios import charts
+from saccadia.scenarios.film import Outside, pictures, to_webm
+from saccadia.scenarios.history import History
+from saccadia.scenarios.metrics import METRICS
+from saccadia.scenarios.page import Page
+
+_HEADLINES = 3
+
+
+def write_report(
+    path: Path,
+    summary: Mapping[str, Any],
+    history: History,
+    policy: Policy,
+    outside: Outside | None,
+) -> None:
+    """Write the page for a run of at least one step."""
+    settings = summary["settings"]
+    page = Page(summary["name"], describe(settings))
+    if summary["status"] != "finished":
+        cause = summary["error"] or "it was interrupted"
+        page.text(f"This run stopped after {summary['seconds']:.1f} s: {cause}.", warning=True)
+    page.tiles(headlines(summary))
+    _add_player(page, history, policy, outside)
+    if settings["policy"]["name"].lower() == "search":
+        from saccadia.scenarios.search_report import add_search_figures
+
+        add_search_figures(page, policy)
+    _add_figures(page, summary)
+    page.heading("Repeat this run")
+    page.code("saccadia run --config summary.json --out again")
+    page.code(
+        json.dumps(settings, indent=2, ensure_ascii=False, default=str), folded_under="All settings"
+    )
+    page.write(path)
+
+
+def headlines(summary: Mapping[str, Any]) -> dict[str, str]:
+    """Return a run's main figures, by label."""
+    return {
+        **dict(list(_measured(summary).items())[:_HEADLINES]),
+        "Saccades": _with_unit(summary["events"].get("saccade", 0), ""),
+        "Length": _with_unit(summary["seconds"], "s"),
+        "Loop rate": _with_unit(summary["loop"]["steps_per_s"], "Hz"),
+    }
+
+
+def describe(settings: Mapping[str, Any]) -> str:
+    """Say in a line what a run's stored settings are."""
+    policy, camera = settings["policy"], settings["rig"]["camera"]
+    parts = (
+        f"Policy {policy['name']}",
+        policy["preset"] and f"preset {policy['preset']}",
+        f"{camera['width']}×{camera['height']} at {camera['fps']:.3g} fps, {camera['fov_deg']:.3g}° wide",
+        settings["ptu"] and f"head {settings['ptu']}",
+        f"seed {settings['seed']}",
+    )
+    return " · ".join(filter(None, parts))
+
+
+def _add_player(page: Page, history: History, policy: Policy, outside: Outside | None) -> None:
+    times, poses_deg, probabilities = history.samples()
+    scan_path = charts.scan_path(poses_deg, probabilities)
+    shots = [
+        {
+            "t": round(shot.time, 3),
+            "x": round(scan_path["x"].place(shot.pose.degrees()[0]), 2),
+            "y": round(scan_path["y"].place(shot.pose.degrees()[1]), 2),
+            "mode": shot.overlay.mode.label,
+            "reason": shot.reason,
+        }
+        for shot in history.shots
+    ]
+    caption = "What the camera saw. The ring is the gaze, and the cross is where the head points."
+    if outside is not None:
+        caption += " On the right is its world, from outside."
+    if (start := history.shots[0].time) > 0:
+        caption += f" The video holds the end of the run, from {start:,.0f} s on."
+    page.add(
+        "run.html",
+        video=data_uri("video/webm", to_webm(pictures(history, outside))),
+        caption=caption,
+        shots=shots,
+        zones=zones_of(policy),
+        scan_path=scan_path,
+        timeline=charts.timeline(times, poses_deg, probabilities),
+    )
+
+
+def _add_figures(page: Page, summary: Mapping[str, Any]) -> None:
+    measured = _measured(summary)
+    page.heading("Figures")
+    page.table(list(measured), [measured.values()])
+    loop = summary["loop"]
+    shares = {f"In {mode}": _with_unit(share, "%") for mode, share in summary["modes"].items()}
+    working = {
+        "Targets taken up": summary["events"].get("target_acquired", 0),
+        "Policy, a step": _with_unit(loop["policy_ms"], "ms"),
+        "Overruns": loop["overruns"],
+        "Link errors": loop["link_errors"],
+    }
+    page.table([*shares, *working], [[*shares.values(), *working.values()]])
+    if faults := summary["faults"]:
+        page.table(["Fault", "Time (s)"], [(f["fault"] or "cleared", f["t"]) for f in faults])
+
+
+def _measured(summary: Mapping[str, Any]) -> dict[str, str]:
+    return {
+        METRICS[key].label: _with_unit(value, METRICS[key].unit)
+        for key, value in summary["metrics"].items()
+        if value is not None
+    }
+
+
+def _with_unit(value: float, unit: str) -> str:
+    value *= 100 if unit == "%" else 1
+    decimals = 0 if value >= 100 or unit in ("", "%") else 1 if value >= 10 else 2
+    return f"{value:,.{decimals}f}" + (unit if unit in "%°" else f" {unit}")
