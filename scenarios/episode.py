@@ -5,7 +5,7 @@ import importlib.metadata
 import inspect
 import json
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -49,8 +49,8 @@ class Episode:
         ]
         facts = [
             importlib.metadata.version("saccadia"),
-            self.scenario.model_dump(mode="json"),
-            self.rig.model_dump(mode="json"),
+            self.scenario.model_dump(mode="json", exclude_defaults=True),
+            self.rig.model_dump(mode="json", exclude_defaults=True),
             self.seconds or self.scenario.seconds,
             dict(self.options),
             [hashlib.sha256(file.read_bytes()).hexdigest() for file in files],
@@ -59,7 +59,7 @@ class Episode:
 
 
 def play(episode: Episode) -> Iterator[Info]:
-    """Yield the info of the episode's reset, then of each step."""
+    """Yield the info of the episode's reset, then of each step, using one core."""
     # A user's policy may draw on the global generators.
     random.seed(episode.seed)
     np.random.seed(episode.seed % 2**32)  # noqa: NPY002
@@ -67,9 +67,11 @@ def play(episode: Episode) -> Iterator[Info]:
     options = env_options(episode.policy)
     if ":" not in episode.policy:
         options["depth"] = entry.depth
-    with make_env(
+    cv2.setNumThreads(1)
+    env = make_env(
         episode.scenario, rig=episode.rig, seconds=episode.seconds, pictures=entry.looks, **options
-    ) as env:
+    )
+    with env, threadpool_limits(1):
         policy = make_policy(episode.policy, env, seed=episode.seed, **episode.options)
         observation, info = env.reset(seed=episode.seed)
         policy.reset()
@@ -80,11 +82,9 @@ def play(episode: Episode) -> Iterator[Info]:
             yield info
 
 
-def score(episode: Episode) -> dict[str, float]:
-    """Play an episode on one core, and return its metrics."""
+def score(episode: Episode, infos: Iterable[Info] | None = None) -> dict[str, float]:
+    """Return an episode's metrics, playing it unless its `infos` are given."""
     metrics = Metrics(episode.rig.limits, episode.scenario.task)
-    cv2.setNumThreads(1)
-    with threadpool_limits(1):
-        for info in play(episode):
-            metrics.add(info)
+    for info in infos or play(episode):
+        metrics.add(info)
     return metrics.summary()

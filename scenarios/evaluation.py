@@ -105,7 +105,8 @@ def evaluate(
                 if isinstance(outcome, Failure):
                     failed[episode.name] = " ".join(outcome.cause.split())
                     continue
-                result = Result(*episode.name, fingerprints[episode.name[:2]], outcome)
+                scenario, policy, seed = episode.name
+                result = Result(scenario, policy, seed, fingerprints[scenario, policy], outcome)
                 append_journal(out / _JOURNAL, result)
                 done[result.name] = result
                 table.write(_row(result))
