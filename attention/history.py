@@ -1,0 +1,84 @@
+"""What each thing in view has been doing: eq. 1's filter in time, carried along with the thing."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from saccadia.attention.things import Things
+from saccadia.hal.arrays import Array
+
+_VELOCITY_MEMORY_S = 0.3
+_TRAVEL_MEMORY_S = 3.0
+_DROPOUT_S = 0.25
+_NEAR = math.radians(1.5)
+_SLOW = math.radians(2.0)
+
+
+class Past(NamedTuple):
+    """The history of k things. Directions and velocities are complex: pan + i·tilt."""
+
+    direction: Array
+    velocity: Array
+    """Smoothed."""
+    travel: Array
+    """How far it has come lately; swaying adds up to nothing."""
+    evidence: Array
+    """Seconds for which it has been clearly seen."""
+    unseen_s: Array
+    is_other: Array
+    """Whether it has been seen beside the target, and so cannot be the target."""
+
+
+class History:
+    """Hands each new thing the past of the earlier one that best explains it."""
+
+    def __init__(self) -> None:
+        nothing, no_points = np.empty(0), np.empty(0, complex)
+        self._past = Past(no_points, no_points, no_points, nothing, nothing, np.empty(0, bool))
+
+    def update(self, things: Things, dt: float) -> Past:
+        """Return the history of each of `things`. Changes to its `is_other` are remembered."""
+        past = self._past
+        direction, velocity = things.directions @ (1, 1j), things.velocities @ (1, 1j)
+        predicted = past.direction + past.velocity * dt
+        clarity = np.minimum(things.mass * things.reliability / 5, 1) * things.reliability
+        nothing = np.zeros(len(direction))
+        now = Past(direction, velocity, velocity * dt, clarity * dt, nothing, nothing > 0)
+        waiting = past.unseen_s < _DROPOUT_S
+        if len(direction) and len(predicted):
+            offset = direction[:, None] - predicted
+            reach = things.half_sizes + _NEAR
+            cost = (
+                (offset.real / reach[:, :1]) ** 2
+                + (offset.imag / reach[:, 1:]) ** 2
+                + 0.5 * velocity_gap(velocity[:, None], past.velocity) ** 2
+            )
+            parent = (cost - np.minimum(past.evidence, 0.5)).argmin(axis=1)
+            linked = cost[np.arange(len(parent)), parent] < 2.5
+            evidence = past.evidence[parent] * linked
+            keep = np.minimum(math.exp(-dt / _VELOCITY_MEMORY_S), evidence / (evidence + dt))
+            now = Past(
+                direction,
+                velocity + keep * (past.velocity[parent] - velocity),
+                now.travel + past.travel[parent] * linked * math.exp(-dt / _TRAVEL_MEMORY_S),
+                now.evidence + evidence,
+                nothing,
+                past.is_other[parent] & linked,
+            )
+            waiting[parent[linked]] = False
+        missing = past._replace(direction=predicted, unseen_s=past.unseen_s + dt)
+        self._past = Past(
+            *(np.concatenate((new, old[waiting])) for new, old in zip(now, missing, strict=True))
+        )
+        return Past(*(values[: len(direction)] for values in self._past))
+
+    def forget_others(self) -> None:
+        """Begin again on who is not the target, as when the target changes."""
+        self._past.is_other[:] = False
+
+
+def velocity_gap(a: Array, b: Array | complex) -> Array:
+    """Return how unlike two complex velocities are: 1 is about the least that the eye notices."""
+    gap: Array = abs(a - b) / (_SLOW + 0.2 * (abs(a) + abs(b)))
+    return gap

@@ -1,0 +1,104 @@
+"""Grouping of moving cells into things, each with a place, a size and a velocity."""
+
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from saccadia.hal.arrays import Array
+
+_BRIDGE = np.ones((4, 2), np.uint8)
+"""Cells this near join up. It is tall because a plain coat shows motion only at its edges."""
+_HEADINGS = 16
+_TURN = np.subtract.outer(*[np.arange(_HEADINGS)] * 2) * (2 * np.pi / _HEADINGS)
+_AGREEMENT = np.maximum(np.cos(_TURN) - 0.5, 0)
+"""How well each heading goes with each other: not at all beyond 60°."""
+
+
+class Cells(NamedTuple):
+    """The n cells of one frame that may belong to something."""
+
+    index: Array
+    """Flat indices into the grid."""
+    directions: Array
+    rates: Array
+    reliability: Array
+    saliency: Array
+    familiarity: Array
+
+    def where(self, chosen: Array) -> Self:
+        """Return the chosen cells."""
+        return self._make(values[chosen] for values in self)
+
+
+class Things(NamedTuple):
+    """The k things of one frame. Angles are radians, and pairs are pan and tilt."""
+
+    directions: Array
+    half_sizes: Array
+    velocities: Array
+    scatter: Array
+    """How much the rates of its cells differ."""
+    mass: Array
+    """How many cells it has."""
+    reliability: Array
+    saliency: Array
+    familiarity: Array
+
+
+def blobs(cells: Cells, shape: tuple[int, int]) -> Array:
+    """Number each cell by the group of neighbours that it is in."""
+    mask = np.zeros(shape, np.uint8)
+    mask.ravel()[cells.index] = 1
+    _, labels = cv2.connectedComponents(cv2.dilate(mask, _BRIDGE), connectivity=4)
+    return labels.ravel()[cells.index]
+
+
+def split(cells: Cells, blob: Array, most: int) -> Array:
+    """Return the k × n membership of the `most` weightiest things.
+
+    A blob is one thing, unless a good part of it moves against the rest, as when two people pass.
+    """
+    count = blob.max(initial=0) + 1
+    pan, tilt = cells.rates.T
+    heading = (np.arctan2(tilt, pan) * (_HEADINGS / (2 * np.pi)) // 1).astype(np.intp) % _HEADINGS
+    votes = np.bincount(blob * _HEADINGS + heading, cells.reliability, count * _HEADINGS)
+    main = (votes.reshape(count, _HEADINGS) @ _AGREEMENT).argmax(axis=1)
+    group = 2 * blob + (_AGREEMENT[heading, main[blob]] == 0)
+    weight = np.bincount(group, cells.reliability, 2 * count)
+    is_stray = (weight[1::2] < 0.2 * weight[::2]) | (weight[1::2] < 3)
+    group -= group & is_stray[blob]
+    weight[1::2] *= ~is_stray
+    best = np.argsort(-weight, kind="stable")[:most]
+    return np.equal(best[weight[best] > 1, None], group).astype(float)
+
+
+def describe(members: Array, cells: Cells, cell_angle: float, dt: float) -> Things:
+    """Summarise each row of a k × n membership, whose weights run from 0 to 1."""
+    mass = members.sum(axis=1)
+    features = np.column_stack(
+        (
+            cells.directions,
+            cells.directions**2,
+            cells.reliability,
+            cells.saliency,
+            cells.familiarity,
+        )
+    )
+    means = members @ features / mass[:, None]
+    centres = means[:, :2]
+    half_sizes = np.sqrt(3 * np.maximum(means[:, 2:4] - centres**2, 0) + cell_angle**2 / 4)
+
+    # Limbs and wrong matches are outliers, so the mean is taken again with less weight on them.
+    rates = cells.rates @ (1, 1j)
+    weights = members * (cells.reliability**2 + 1e-3)
+    velocity = weights @ rates / weights.sum(axis=1)
+    for _ in range(2):
+        apart = abs(rates - velocity[:, None])
+        scatter = (weights * apart).sum(axis=1) / weights.sum(axis=1)
+        robust = weights / (1 + (apart / (0.6 * scatter[:, None] + 1e-4)) ** 2)
+        velocity = robust @ rates / robust.sum(axis=1)
+    velocities = np.column_stack((velocity.real, velocity.imag))
+    # Cells change both where a thing was and where it is, so their centre is half a step behind.
+    directions = centres + velocities * (dt / 2)
+    return Things(directions, half_sizes, velocities, scatter, mass, *means[:, 4:].T)

@@ -1,0 +1,58 @@
+"""Parts of the head's range that the user wants ignored or favoured."""
+
+import math
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from saccadia.hal.arrays import Array
+from saccadia.hal.settings import Settings
+
+
+class Zone(Settings):
+    """A rectangle in pan and tilt, so it stays on the same things wherever the head turns."""
+
+    pan_deg: tuple[float, float] = (-180.0, 180.0)
+    tilt_deg: tuple[float, float] = (-90.0, 90.0)
+
+    @model_validator(mode="after")
+    def _check_ranges(self) -> Self:
+        for name, ends, end in (("pan", self.pan_deg, 180), ("tilt", self.tilt_deg, 90)):
+            if ends[0] == ends[1] or max(map(abs, ends)) > end:
+                raise ValueError(f"{name}_deg must be two different angles within ±{end}")
+        return self
+
+    def holds(self, directions: Array, margin: float = 0.0) -> Array:
+        """Tell which of (..., 2) directions lie in the zone, or within `margin` radians of it."""
+        low, high = np.radians(np.sort((self.pan_deg, self.tilt_deg)).T)
+        inside: Array = ((low - margin <= directions) & (directions <= high + margin)).all(axis=-1)
+        return inside
+
+
+class PriorityZone(Zone):
+    """A zone in which things count for more."""
+
+    weight: float = Field(default=3.0, gt=0, le=100)
+    """Saliency is multiplied by this."""
+
+
+_SPILL = math.radians(1.5)
+"""A mover also changes the cells just beside it."""
+
+
+def ignored(zones: Sequence[Zone], directions: Array) -> Array:
+    """Tell which of (..., 2) directions any of `zones` covers."""
+    covered = np.zeros(directions.shape[:-1], bool)
+    for zone in zones:
+        covered |= zone.holds(directions, _SPILL)
+    return covered
+
+
+def priority(zones: Sequence[PriorityZone], directions: Array) -> Array:
+    """Return the weight of each of (..., 2) directions."""
+    weights = np.ones(directions.shape[:-1])
+    for zone in zones:
+        weights[zone.holds(directions)] = zone.weight
+    return weights
