@@ -66,7 +66,7 @@ class Wander(_Field):
     """The sharpest turn. Where no such turn stays in the field, it stops instead."""
     stop_chance: float = Field(default=0.25, ge=0, le=1)
     stop_s: PositiveSpan = (0.5, 1.5)
-    start_within_deg: float = Field(default=10.0, ge=0, le=180)
+    start_within_deg: float = Field(default=5.0, ge=0, le=180)
     """How far from straight ahead it may start, on each axis."""
 
     def tracks(self, count: int, site: Site, rng: np.random.Generator) -> list[Track]:
@@ -129,9 +129,9 @@ class Flock(_Field):
     """Wheel in step, each round a circle centred in the field: all share one velocity at a time."""
 
     pan_deg: Span = (-20.0, 20.0)
-    tilt_deg: Span = (-13.0, 13.0)
-    speed_deg_s: PositiveSpan = (4.0, 6.0)
-    period_s: PositiveSpan = (9.0, 11.0)
+    tilt_deg: Span = (-11.0, 11.0)
+    speed_deg_s: PositiveSpan = (4.0, 5.5)
+    period_s: PositiveSpan = (7.0, 8.0)
     odd: tuple[Literal["direction", "speed"], ...] = ()
     """The ways in which the first member may differ; the seed picks one."""
     odd_turn_deg: Span = (90.0, 270.0)

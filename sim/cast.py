@@ -116,7 +116,7 @@ class Cast:
         wardrobe = rng.permutation(_VARIANTS).tolist()
         self._models: list[Model] = []
         self._followers: list[_Follower] = []
-        taken: list[tuple[Array, float]] = []
+        taken: list[tuple[list[float], float]] = []
         for actor, own in zip(world.actors, rng.spawn(len(world.actors)), strict=True):
             turns = [(len(self._models) + member) % _VARIANTS for member in range(actor.count)]
             looks = {turn: actor.model(wardrobe[turn]) for turn in set(turns)}

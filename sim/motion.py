@@ -61,8 +61,8 @@ class Site(NamedTuple):
     """Gives the upward triangles, n × 3 × 3, of the scenery of a name."""
     in_sight: Callable[[Array], Array]
     """Tells which of (..., 3) points the scenery leaves in line of sight."""
-    taken: list[tuple[Array, float]]
-    """The place and radius of each thing that already stands somewhere."""
+    taken: list[tuple[list[float], float]]
+    """The unit ray and angular radius of each thing that already stands somewhere."""
 
     def centred_on(self, directions: Array, distance: float) -> Array:
         """Return where the actor's base is when its centre is in (..., 2) pan and tilt."""

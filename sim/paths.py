@@ -26,7 +26,7 @@ from saccadia.sim.motion import (
 
 _Waypoint = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=3)]
 _SHORTEST_PATH_M = 0.05
-_TRIES, _BATCH = 40, 256
+_TRIES, _BATCH = 100, 512
 
 
 class Route(Settings):
@@ -130,10 +130,13 @@ class Stand(Settings):
                 raise InputError(f"count is {count}, but stand.at has {len(self.at)} points")
             return [iter([resting(point)]) for point in _in_space(self.at)]
         tracks: list[Track] = []
-        radius = float(site.size[:2].max()) / 2
         for point in self._candidates(site, rng):
-            if all(math.dist(point, other) > radius + room for other, room in site.taken):
-                site.taken.append((point, radius))
+            # Things keep apart as the head sees them, so that none hides another.
+            offset = point + np.array([0, 0, site.size[2] / 2]) - site.eye
+            distance = float(np.linalg.norm(offset))
+            ray, radius = (offset / distance).tolist(), float(site.size.max()) / 2 / distance
+            if all(math.dist(ray, other) > radius + room for other, room in site.taken):
+                site.taken.append((ray, radius))
                 tracks.append(iter([resting(point)]))
                 if len(tracks) == count:
                     return tracks
@@ -150,12 +153,12 @@ class Stand(Settings):
         for _ in range(_TRIES if len(tops) else 0):
             chosen = rng.choice(len(tops), _BATCH, p=areas / areas.sum())
             points = np.einsum("ij,ijk->ik", rng.dirichlet([1, 1, 1], _BATCH), tops[chosen])
-            column = points[:, None] + np.outer([0.25, 0.5, 0.9], (0, 0, site.size[2]))
-            offsets = column[:, 1] - site.eye
+            offsets = points + np.array([0, 0, site.size[2] / 2]) - site.eye
             pan, tilt = np.degrees(to_directions(offsets) - (site.heading, 0)).T
             seen = np.column_stack([(pan + 180) % 360 - 180, tilt, np.linalg.norm(offsets, axis=1)])
-            is_within = ((low <= seen) & (seen <= high)).all(axis=1)
-            yield from points[is_within & site.in_sight(column).all(axis=1)]
+            points = points[((low <= seen) & (seen <= high)).all(axis=1)]
+            column = points[:, None] + np.outer([0.25, 0.5, 0.9], (0, 0, site.size[2]))
+            yield from points[site.in_sight(column).all(axis=1)]
 
 
 def _in_space(points: tuple[tuple[float, ...], ...]) -> Array:

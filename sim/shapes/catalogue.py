@@ -28,7 +28,7 @@ _BUILT_TO_SIZE: dict[str, Vector] = {
     "building": (10, 8, 12),
 }
 _COLOURS = (
-    "#c0483a", "#3b6fb0", "#d9b243", "#4a9160", "#e3ded2", "#80579c", "#d67f3a", "#3b929c",
+    "#9fb7c9", "#3b6fb0", "#d9b243", "#4a9160", "#e3ded2", "#80579c", "#d67f3a", "#3b929c",
     "#8a6f55", "#6d7480", "#c77f95", "#3c4048",
 )  # fmt: skip
 _MAX_PICTURE_SIDE = 1024
