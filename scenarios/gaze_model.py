@@ -158,4 +158,6 @@ def _write_rows(table: Table, modes: Array, out: Path, progress: bool) -> None:
         rows = progress_bar("writing", table.rows(), total=len(modes), unit="row", show=progress)
         # A tracker may still be adding to the file; its new rows have no mode, and are left out.
         for mode, (_, row) in zip(modes, rows, strict=False):
-            writer.writerow([*map(as_cell, table.with_points(row)), mode])
+            cells = [c if c[:1].isalnum() else as_cell(c) for c in table.with_points(row)]
+            cells.append(mode)
+            writer.writerow(cells)

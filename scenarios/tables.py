@@ -5,9 +5,9 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -19,14 +19,23 @@ from saccadia.hal.errors import InputError
 MAX_ROWS = 50_000_000
 MAX_TITLE_LINES = 100
 _MAX_HEADER_CHARACTERS = 100_000
-_BLOCK_ROWS = 2048
+# Few enough that a block's rows are gone before the garbage collector comes to look at them.
+_BLOCK_ROWS = 256
 _SEPARATORS = ",;\t| "
 _MISSING = {"", ".", "-", "–", "—", "?", "na", "n/a", "#n/a", "null", "none"}
 _SPELLING = str.maketrans({"−": "-", **dict.fromkeys(" '’\u00a0\u202f")})
-# A mark that cannot be grouping thousands: not before three digits, or after 0 or four digits.
-_DECIMAL_MARK = re.compile(
-    r"\d([.,])(?:\d{1,2}|\d{4,}|\d+[eE]\S+)$|(?:^-?0|\d{4}|[.,]\d{3})([.,])\d+$", re.MULTILINE
-)
+_AMBIGUOUS = "may hold decimals or thousands: save it with points, and no thousands marks"
+_FOOTERS = {"Total", "TOTAL", "total", "Totals", "Grand Total", "Sum", "```"}
+# Numbers whose mark cannot be grouping thousands: it is not before just three digits, or it comes
+# after 0, after four digits or after the other mark.
+_PROOFS = {
+    mark: re.compile(
+        rf"^[-−]?(\d+(\{other}\d{{3}})*\{mark}(\d\d?|\d{{4,}}|\d+[eE]\S+)"
+        rf"|(0|\d{{4,}}|[\d{other}]+\{other}\d{{3}})\{mark}\d+)$",
+        re.MULTILINE,
+    )
+    for mark, other in (".,", ",.")
+}
 _COMMA_NUMBER = re.compile(r"-?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+([eE][-+]?\d+)?)?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\D\d*)?") for mark in ".,"}
 
@@ -68,7 +77,7 @@ class Table:
             needs: The columns that it looks for, in words, for the refusal.
         """
         self.path = Path(path)
-        self._decimal_mark = ""
+        self._decimal_mark, self._is_mark_proven = "", False
         self.header = self._find_header(is_header, needs)
         self.keys = [column_key(name) for name in self.header]
 
@@ -106,10 +115,10 @@ class Table:
                             f"{self.path}: line {line} has {len(row)} cells but the header {width}"
                         )
                     row = (row + [""] * width)[:width]
-                if any(row) and row != header:
+                if any(row) and row != header and row[0] not in _FOOTERS:
                     yield line, row
 
-    def blocks(self) -> Iterator[tuple[Sequence[int], Sequence[list[str]]]]:
+    def _blocks(self) -> Iterator[tuple[Sequence[int], Sequence[list[str]]]]:
         """Yield `rows` in blocks: their line numbers, then the rows."""
         rows = self.rows()
         while block := list(islice(rows, _BLOCK_ROWS)):
@@ -126,11 +135,14 @@ class Table:
                 raise InputError(f"{self.path}: more than one column is named {name!r}")
         parts: dict[str, list[Array]] = {key: [] for key in (*numbers, *texts)}
         places = {key: self.keys.index(key) for key in parts}
-        for lines, rows in self.blocks():
+        for lines, rows in self._blocks():
             cells = {key: [row[place] for row in rows] for key, place in places.items()}
-            self._decimal_mark = self._decimal_mark or _decimal_mark([cells[k] for k in numbers])
+            if not self._is_mark_proven:
+                is_first = not any(parts.values())
+                self._find_decimal_mark([cells[key] for key in numbers], rows if is_first else [])
             for key in numbers:
-                parts[key].append(self._numbers(cells[key], lines, self.header[places[key]]))
+                values = self._numbers(cells[key], lines, self.header[places[key]])
+                parts[key].append(np.where(np.isinf(values), np.nan, values))
             for key in texts:
                 # Equal cells share one string, so a column costs a pointer a row.
                 shared = {cell: cell.strip() for cell in set(cells[key])}
@@ -148,8 +160,23 @@ class Table:
             for cell in row
         ]
 
+    def _find_decimal_mark(self, wanted: list[list[str]], rows: Sequence[list[str]]) -> None:
+        """Go by the wanted columns or, if these are whole numbers, by the rest of their rows."""
+        marks = _proven_marks(wanted)
+        if len(marks) > 1:
+            raise InputError(f"{self.path}: mixes decimal points and decimal commas: use one kind")
+        self._is_mark_proven = bool(marks)
+        marks = marks or _proven_marks(rows)
+        if len(marks) == 1:
+            self._decimal_mark = marks[0]
+
     def _numbers(self, cells: list[str], lines: Sequence[int], name: str) -> Array:
         plain = cells
+        # Beside 998, is 1.002 a thousand and two?
+        if not self._is_mark_proven and any(len(cell) == 3 and cell.isdigit() for cell in cells):
+            for cell, line in zip(cells, lines, strict=True):
+                if len(cell) == 5 and cell[1] == (self._decimal_mark or "."):
+                    raise self._refusal(cell, line, name, _AMBIGUOUS)
         if self._decimal_mark == ",":
             plain = [cell.replace(".", "?").replace(",", ".") for cell in cells]
         try:
@@ -168,17 +195,17 @@ class Table:
             if self._decimal_mark or "." in text:
                 text = text.replace(grouping, "")
             else:
-                text, problem = "", "may hold a decimal comma or thousands: save it with points"
+                text, problem = "", _AMBIGUOUS
         try:
             return float(text.replace(",", "."))
         except ValueError:
-            raise InputError(f"{self.path}: line {line}: {name} {cell!r:.40} {problem}") from None
+            raise self._refusal(cell, line, name, problem) from None
+
+    def _refusal(self, cell: str, line: int, name: str, problem: str) -> InputError:
+        return InputError(f"{self.path}: line {line}: {name} {cell!r:.40} {problem}")
 
 
-def _decimal_mark(columns: list[list[str]]) -> str:
-    """Return the decimal mark that most of these cells prove, or nothing if none does."""
-    text = "\n".join(cell.strip() for cells in columns for cell in cells)
-    # The last mark of 1,234,567 is no decimal mark.
-    text = re.sub(r"(?m)^.*([.,])\d{3}\1\d{3}$", "", text)
-    marks = [first or second for first, second in _DECIMAL_MARK.findall(text)]
-    return max(".,", key=marks.count) if marks else ""
+def _proven_marks(groups: Iterable[list[str]]) -> list[str]:
+    """Return the marks that some cell proves to be a decimal mark."""
+    text = "\n".join(map(str.strip, chain.from_iterable(groups)))
+    return [mark for mark, proof in _PROOFS.items() if mark in text and proof.search(text)]

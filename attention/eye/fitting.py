@@ -24,7 +24,8 @@ _LEAST_LABELLED_S = 300.0
 _LEAST_OF_EACH_MODE_S = 15.0
 _MOST_STEPS = 150_000
 _ROUNDS_WITH_LABELS = 10
-_ROUNDS_WITHOUT = 3
+# Unpinned states drift from what the names mean, towards whatever the Gaussians fit best.
+_ROUNDS_WITHOUT = 2
 # Evidence for a saccade and for pursuit at which each mode's three Gaussians start.
 _FIRST_MEANS = np.array(
     [

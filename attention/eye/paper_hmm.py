@@ -1,7 +1,7 @@
 """The HMM of Mancas, Pirri and Pizzoli (2011), section 4: speed and acceleration, no labels.
 
 It is the baseline for the fitted model. Departures: both features are logarithms, since they span
-four decades, and the states start at typical values, since the paper does not say how it names them.
+four decades, and the states start at typical values, since the paper does not say how it names one.
 """
 
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from saccadia.hal.errors import InputError
 
 _MOST_SAMPLES = 60_000
 _ROUNDS = 30
+_RATE_HZ = 30.0
 
 
 class PaperFit(NamedTuple):
@@ -31,10 +32,10 @@ class PaperFit(NamedTuple):
     """The recording's own label of each sample, which the fit never saw."""
 
 
-def fit_paper_hmm(tracks: Sequence[Track], seed: int = 0, rate_hz: float = 30.0) -> PaperFit:
-    """Fit three states of three Gaussians each on gaze slowed to `rate_hz`, by default the paper's."""
+def fit_paper_hmm(tracks: Sequence[Track], seed: int = 0) -> PaperFit:
+    """Fit three states of three Gaussians each, on gaze slowed to the paper's 30 Hz."""
     rng = np.random.default_rng(seed)
-    grids = [at_rate(piece, rate_hz, rng) for piece in pieces(tracks, rng)]
+    grids = [at_rate(piece, _RATE_HZ, rng) for piece in pieces(tracks, rng)]
     grids = [grid for grid in grids if len(grid.lost) > 2]
     if not grids:
         raise InputError("there is too little gaze to fit")
