@@ -16,7 +16,7 @@ from saccadia.hal.geometry import Pose, rotation_camera_to_base
 LONGEST_DELAY_S = 1.5
 
 _PAIR_S = 0.3
-_CORNERS = 80
+_CELL_PX = 28
 _FEWEST_CORNERS = 8
 _CLEAR_DISTORTION = 0.03
 
@@ -138,10 +138,7 @@ def _rough_fit(sweep: Sweep, path: Array, gap: int) -> Fit:
 def _track(earlier: Image, later: Image, shift: complex) -> tuple[Array, Array]:
     """Return matching points of two pictures, as complex picture widths from the centre."""
     height, width = earlier.shape
-    corners = cv2.goodFeaturesToTrack(earlier, _CORNERS, 0.01, width / 20)
-    if corners is None:
-        return np.empty(0, complex), np.empty(0, complex)
-    corners = corners.reshape(-1, 2)
+    corners = _corners(earlier)
     offset = np.array([shift.real, shift.imag], np.float32) * width
     seeded = cv2.OPTFLOW_USE_INITIAL_FLOW
     found, status, _ = cv2.calcOpticalFlowPyrLK(
@@ -152,6 +149,16 @@ def _track(earlier: Image, later: Image, shift: complex) -> tuple[Array, Array]:
     centre = complex(width - 1, height - 1) / 2
     before, after = (points[keep].astype(float) @ (1, 1j) for points in (corners, found))
     return (before - centre) / width, (after - centre) / width
+
+
+def _corners(picture: Image) -> Array:
+    """Return the best corner in each cell of a grid, so that no one thing can outvote the scene."""
+    cell = min(_CELL_PX, *picture.shape)
+    rows, columns = (side // cell for side in picture.shape)
+    strength = cv2.cornerMinEigenVal(picture, 7)[: rows * cell, : columns * cell]
+    cells = strength.reshape(rows, cell, columns, cell).swapaxes(1, 2).reshape(rows, columns, -1)
+    y, x = np.mgrid[:rows, :columns] * cell + np.divmod(cells.argmax(axis=2), cell)
+    return np.stack([x.ravel(), y.ravel()], axis=1).astype(np.float32)
 
 
 def _ideal(points: Array, roll: float, distortion: float) -> Array:

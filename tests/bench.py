@@ -4,21 +4,17 @@ import functools
 import math
 import threading
 import time
-from contextlib import ExitStack, closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 import numpy as np
-import pytest
 
-from saccadia.hal.clock import VirtualClock, WallClock
+from saccadia.hal.clock import VirtualClock
 from saccadia.hal.contracts import Capture, Devices
 from saccadia.hal.geometry import Pinhole, Pose
-from saccadia.hal.ptu.emulator import Emulator
 from saccadia.hal.ptu.firmware import Firmware
-from saccadia.hal.ptu.models import Quirks
 from saccadia.hal.ptu.simulated import SimulatedHead
-from saccadia.hal.spec import HeadSpec, RigSpec
+from saccadia.hal.spec import RigSpec
 
 QUICK_HEAD = {"baud": 115200, "command_s": 0.002}
 WALL = Pinhole.from_fov(1400, 1400, math.radians(120))
@@ -61,17 +57,19 @@ class VirtualBench:
         return self.optics.see(pose)
 
     def start(self, rng):
-        self.clock = VirtualClock()
+        self.clock, self.next_index = VirtualClock(), 0
         self.firmware = self.make_firmware(self.truth.head, rng)
         self.head = SimulatedHead(self.spec, self.clock, rng, self.firmware)
         return Devices(self.head, self, self.clock)
 
     def read(self, deadline):
         fps = self.truth.camera.fps
-        due = (math.floor(self.clock.now() * fps + 1e-6) + 1) / fps
-        is_late = (self.is_frozen or due > deadline + 1e-5) and hasattr(self, "capture")
+        index = max(self.next_index, math.floor(self.clock.now() * fps + 1e-6))
+        due = index / fps
+        is_late = self.next_index and (self.is_frozen or due > max(deadline, self.clock.now()))
         self.clock.sleep_until(deadline if is_late else due)
         if not is_late:
+            self.next_index = index + 1
             pose = self.head.true_state(due - self.truth.camera.delay_s).pose
             self.capture = Capture(self.look(pose), due - self.spec.camera.delay_s)
         return self.capture
@@ -127,47 +125,3 @@ def eventually(condition, seconds=15):
         assert time.monotonic() < deadline
         time.sleep(0.005)
     return value
-
-
-@pytest.fixture
-def clock():
-    return WallClock()
-
-
-@pytest.fixture
-def make_emulator(clock):
-    """Start emulators on pseudo-terminals. They are quick, unless told otherwise."""
-    with ExitStack() as stack:
-
-        def make(**head):
-            spec = HeadSpec(**QUICK_HEAD | head)
-            firmware = Firmware(spec, np.random.default_rng(0), Quirks(sweep_deg_s=5000))
-            return stack.enter_context(closing(Emulator(firmware, clock)))
-
-        yield make
-
-
-@pytest.fixture
-def emulator(make_emulator):
-    return make_emulator()
-
-
-@pytest.fixture
-def network_camera(emulator, clock):
-    """A camera that `emulator` turns."""
-    optics = Optics()
-    camera = NetworkCamera(lambda: optics.see(emulator.state(clock.now() - 0.05).pose), clock)
-    with closing(camera):
-        yield camera
-
-
-@pytest.fixture(scope="session")
-def recording(tmp_path_factory):
-    """The path of a video of the wall, 10 s long."""
-    path = str(tmp_path_factory.mktemp("recording") / "wall.mp4")
-    writer = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"mp4v"), 30, (320, 240))
-    picture = Optics().see(Pose())[..., ::-1].copy()
-    for _ in range(300):
-        writer.write(picture)
-    writer.release()
-    return path

@@ -65,7 +65,7 @@ def test_resolution_and_limits_are_read_from_the_unit():
 
 
 def test_an_uncalibrated_unit_is_not_reset_unasked():
-    with pytest.raises(DeviceError, match="not calibrated.*check --reset"):
+    with pytest.raises(DeviceError, match=r"not calibrated.*check --reset"):
         Bench("WPQ ")
 
 
@@ -170,7 +170,7 @@ def test_a_limit_hit_halts_the_head_and_ends_the_run(delay):
     bench.wait(delay)
     bench.unit.inject("limit", bench.clock.now())
     bench.wait(0.5)
-    with pytest.raises(DeviceError, match="pan axis hit a limit.*'!P'.*check --reset"):
+    with pytest.raises(DeviceError, match=r"pan axis hit a limit.*'!P'.*check --reset"):
         bench.head.health()
     assert "H" in bench.unit.commands
 

@@ -75,7 +75,7 @@ def test_jitter_in_a_still_aim_moves_nothing():
     bench.go((5.09, 1.91), 0.5)
     bench.unit.commands.clear()
     for _ in range(150):
-        bench.step((5, 2) + rng.uniform(-0.1, 0.1, 2), rng.uniform(-0.5, 0.5, 2))
+        bench.step(rng.uniform((4.9, 1.9), (5.1, 2.1)), rng.uniform(-0.5, 0.5, 2))
     assert moves(bench) == []
 
 

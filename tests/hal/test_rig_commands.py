@@ -1,0 +1,74 @@
+"""`check`, `calibrate` and `run` on a real port and a real camera stream."""
+
+import csv
+from contextlib import closing
+
+import pytest
+import serial
+from bench import NetworkCamera, Optics
+
+from saccadia.hal.spec import load_rig
+
+QUICK = ("--set", "head.baud=115200")
+
+
+def test_calibrate_writes_a_rig_file_for_a_mirrored_wide_camera(
+    cli, make_emulator, clock, tmp_path
+):
+    unit, optics = make_emulator(tilt_sign=-1), Optics(480, 270, 85, roll_deg=182, k1=-0.15)
+    camera = NetworkCamera(lambda: optics.see(unit.state(clock.now() - 0.15).pose), clock)
+    with closing(camera):
+        result = cli(
+            "calibrate", "--ptu", unit.port, "--camera", camera.url, "--upside-down", *QUICK
+        )
+    assert result.returncode == 0, result.stderr
+    assert "hunter2" not in result.stdout + (tmp_path / "rig.toml").read_text()
+    rig = load_rig(tmp_path / "rig.toml")
+    assert (rig.calibrated, rig.head.port, rig.head.pan_sign, rig.head.tilt_sign) == (
+        True,
+        unit.port,
+        1,
+        -1,
+    )
+    assert rig.camera.lens_fov_deg == pytest.approx(85, rel=0.03)
+    assert rig.camera.roll_deg == pytest.approx(-178, abs=0.5)
+    assert rig.camera.distortion == pytest.approx((-0.15,), abs=0.05)
+    assert 0.14 < rig.camera.delay_s < 0.25
+
+
+def test_a_simulated_calibration_does_not_vouch_for_a_real_rig(cli, refusal, tmp_path):
+    result = cli("calibrate", "bus-stop", "--set", "camera.fov_deg=45", "--set", "camera.fps=10")
+    assert result.returncode == 0, result.stderr
+    rig = load_rig(tmp_path / "rig.toml")
+    assert rig.camera.fov_deg == pytest.approx(45, rel=0.02)
+    assert not rig.calibrated
+    assert "--overwrite" in refusal("calibrate", "bus-stop")
+
+
+def test_check_resets_an_uncalibrated_unit_only_when_asked(cli, refusal, emulator):
+    with serial.Serial(emulator.port, 115200) as unit:
+        unit.write(b"WPQ ")
+        unit.readline()
+    assert "check --reset" in refusal("check", "--ptu", emulator.port, *QUICK)
+    result = cli("check", "--ptu", emulator.port, "--reset", *QUICK)
+    assert "pan: -158.9° to 158.9° in steps of 0.0257°" in result.stdout
+
+
+def test_check_finds_the_baud_rate(refusal, emulator):
+    assert "answers at 115200 baud, not 9600" in refusal("check", "--ptu", emulator.port)
+
+
+def test_check_says_that_a_video_file_is_not_on_the_head(refusal, emulator, recording):
+    assert "not on the head" in refusal(
+        "check", "--ptu", emulator.port, "--camera", recording, *QUICK
+    )
+
+
+def test_a_dry_run_on_a_video_file(cli, make_emulator, recording, tmp_path):
+    port = make_emulator(baud=9600).port
+    options = ("--seconds", 1, "--no-report", "--out", "dry")
+    result = cli("run", "--ptu", port, "--camera", recording, *options)
+    assert result.returncode == 0, result.stderr
+    rows = list(csv.DictReader((tmp_path / "dry" / "trace.csv").read_text().splitlines()))
+    assert 0.9 < float(rows[-1]["t"]) < 2
+    assert max(abs(float(row["pan_deg"])) for row in rows) < 30
