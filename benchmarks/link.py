@@ -59,7 +59,7 @@ def pursuit_table():
 
 
 def calibration_errors():
-    """Calibration reads neither the view nor the camera's delay from the description it is given."""
+    """The fit takes neither the view nor the delay from the rig's description."""
     rng, focal, delay = np.random.default_rng(0), [], []
     for name in ("bus-stop", "quiet-room", "corridor", "windy-day") * 2:
         camera = {"fov_deg": rng.uniform(25, 100), "delay_s": rng.uniform(0.02, 0.4)}

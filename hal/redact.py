@@ -3,7 +3,7 @@
 import re
 
 # A password may hold any character, "@" and "/" among them, so the match runs to the last "@".
-_USER_INFO = re.compile(r"(://[^\s:/]*:)[^\n\"]*@")
+_USER_INFO = re.compile(r"(://[^\s:/]*:)(?:(?!://).)*@")
 _QUERY = re.compile(
     r"([?&;/_][\w-]*?(?:pass(?:word|wd)?|pwd|pw|token|secret|key|auth)=)[^&\s\"]+", re.IGNORECASE
 )

@@ -14,6 +14,7 @@ from saccadia.hal.spec import RigSpec
 _STALE_S = 1.2
 _AT_HOME = math.radians(0.35)
 _STUCK_S = 15.0
+_SETTLING_S = 0.3
 _log = logging.getLogger(__name__)
 
 
@@ -49,11 +50,11 @@ class Rig:
 
     def reset(self, rng: np.random.Generator) -> Frame:
         """Begin an episode with the head at home, and return its first frame."""
-        self._devices = self.backend.start(rng)
+        earlier, self._devices = self._devices, self.backend.start(rng)
         self.overruns = 0
         self._captured_at = -np.inf
         self._camera_fault = ""
-        self._go_home()
+        self._go_home(in_use=earlier is not None and earlier.head is self._devices.head)
         self._stepped_at = self._fresh_at = self.devices.clock.now()
         return self.next_frame()
 
@@ -108,20 +109,21 @@ class Rig:
         is_stale = self._stepped_at - self._fresh_at > max(_STALE_S, 3 / camera.fps)
         if is_stale and not self._camera_fault:
             name = "camera" if camera.source is None else f"camera {redact(str(camera.source))}"
-            self._camera_fault = f"{name}: no new picture; it is frozen or lost"
+            self._camera_fault = f"{name}: no new picture; it is frozen, lost or not on the head"
             _log.warning("%s; the head is halted until it is back", self._camera_fault)
             self.devices.head.halt()
 
-    def _go_home(self) -> None:
+    def _go_home(self, in_use: bool) -> None:
+        """Lead the head home. One that is `in_use` may have a command still on its way."""
         head, _, clock = self.devices
         limits = self.spec.limits
         progress_at = clock.now()
-        nearest = math.inf
+        nearest, settled_at = math.inf, progress_at + _SETTLING_S * in_use
         while True:
             now = clock.now()
             pose, velocity = head.state(now)
             distance = separation(pose, limits.home)
-            if distance < _AT_HOME and math.hypot(*velocity) < _AT_HOME:
+            if distance < _AT_HOME and math.hypot(*velocity) < _AT_HOME and now >= settled_at:
                 break
             if distance < nearest - _AT_HOME:
                 nearest, progress_at = distance, now

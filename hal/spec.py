@@ -23,9 +23,9 @@ BAUD_RATES: tuple[int, ...] = get_args(Baud)
 class CameraSpec(Settings):
     """The camera, as the controller sees it: upright and undistorted."""
 
-    source: int | str | None = None
+    source: int | str | None = Field(default=None, repr=False)
     """A real camera: its index, device, URL or video file."""
-    right_source: int | str | None = None
+    right_source: int | str | None = Field(default=None, repr=False)
     """The second camera of a real stereo pair."""
     stereo: StereoCalibration | None = None
     """How to rectify the pair. Without it, the two must be alike and parallel."""

@@ -21,6 +21,7 @@ SILENCE_S = 10.0
 """How long to wait for a first sign of life. A unit in mid-reset is silent for seconds."""
 
 _MOST_FAILURES = 6
+_HISTORY_S = 2.0
 _NO_ANSWER_ADVICE = ": check the unit's power and cable; `saccadia check` tries other baud rates"
 _log = logging.getLogger(__name__)
 
@@ -163,7 +164,7 @@ class Driver:
         link.markers, link.configured = "", False
         yield from switch_baud(link, self._run_baud)
         tracker = Tracker(link, (yield from identify(link)), self._spec)
-        yield from tracker.settle()
+        yield from tracker.settle(since=_HISTORY_S)
         if self.tracker:
             _log.warning("%s: the head is back", self._name)
         link.configured, link.restarted = True, False

@@ -30,7 +30,8 @@ _RESOLUTION = re.compile(rf"{DECIMAL.pattern}( seconds.*)?")
 _BANNER = re.compile(r"pan.tilt|directed perception|flir", re.IGNORECASE)
 _GRACE_S = 0.15
 _SLOWEST_COMMAND_S = 0.6
-_LONG_REPLY_BYTES = 100
+_DEAD_AFTER_S = 1.3
+_LONG_REPLY_BYTES = 50
 
 
 class LinkError(Exception):
@@ -144,11 +145,12 @@ class Link:
 
     def synchronise(self) -> Talk[None]:
         """Make sure that no reply is still on its way."""
-        for _ in range(2):
+        for _ in range(3):
             try:
                 return (yield from self._flush())
             except LinkError:
-                continue
+                if self.heard_at is None or self.now - self.heard_at > _DEAD_AFTER_S:
+                    raise
         return (yield from self._flush())
 
     def pause(self, seconds: float) -> Talk[None]:

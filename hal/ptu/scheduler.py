@@ -70,7 +70,9 @@ class Scheduler:
         drive.gliding = pace > (_GLIDE_UNTIL if drive.gliding else _GLIDE_FROM)
         # A jump costs three commands, so the slower the link, the more error a glide must close.
         tolerance = _JUMP + 1.7 * pace * period + 0.6 * max(0.0, period - 0.03)
-        if not drive.gliding or abs(goal - position) > tolerance:
+        # Nor can it glide so fast that it would reach its lead point during one other command.
+        too_fast = 2.5 * pace * period > self._reach
+        if not drive.gliding or too_fast or abs(goal - position) > tolerance:
             return jump(drive, position, velocity, goal, rate, period)
         # The axes share a circle, so a long lead on the slower one costs the faster one little.
         lead = self._reach * (pace / math.hypot(*aim.velocity)) ** 0.2

@@ -17,6 +17,8 @@ _POLL_S = 0.5
 """An idle link is polled this often, which is also how a dead one is noticed."""
 _OVERDUE_S = 2.0
 _RETHINK_S = 0.04
+_AGEING = 0.2
+"""How much more urgent a wish grows each time that the other axis is served instead."""
 _TIMING_ERROR_S = 0.004
 _SURPRISE = math.radians(0.2)
 _WORTHWHILE = math.radians(0.5)
@@ -54,6 +56,7 @@ class Tracker:
         self._command_bytes = _TYPICAL_COMBINED_BYTES if identity.combined else _TYPICAL_BYTES
         self._polled_at = link.now
         self._next_poll = 0
+        self._passed_over = (0, 0)
 
     def state(self, time: float) -> HeadState:
         """Estimate the state at `time`."""
@@ -69,13 +72,13 @@ class Tracker:
             position, velocity = drive.motion.at(effect)
             drive.motion.move(effect, position + drive.motion.braking(velocity), drive.motion.speed)
 
-    def settle(self) -> Talk[None]:
-        """Find out where a halted head has stopped."""
+    def settle(self, since: float = 0.0) -> Talk[None]:
+        """Find out where a halted head has stopped, and take it to have been there `since` s."""
         speeds = [round(drive.top / drive.step) for drive in self._drives]
         counts = yield from settle(self._link, self.identity, speeds)
         for drive, count in zip(self._drives, counts, strict=True):
             drive.motion.speed = drive.top
-            drive.motion.place(self._link.now, count * drive.scale)
+            drive.motion.place(self._link.now - since, count * drive.scale)
         self.unconfirmed, self._polled_at = [], self._link.now
 
     def step(self) -> Talk[None]:
@@ -133,8 +136,11 @@ class Tracker:
         link, count, wish = self._link, self._command_bytes, self.scheduler.wish
         now, latency, period = link.now, link.latency(count), link.round_trip(count)
         wishes = wish(0, now, latency, period), wish(1, now, latency, period)
-        for axis in (1, 0) if wishes[1].urgency > wishes[0].urgency else (0, 1):
+        pan, tilt = (wishes[i].urgency * (1 + _AGEING * self._passed_over[i]) for i in (0, 1))
+        for axis in (1, 0) if tilt > pan else (0, 1):
             if wishes[axis].urgency and (changes := self._grant(wishes, axis, latency)):
+                waits = self._passed_over[1 - axis] + 1 if wishes[1 - axis].urgency else 0
+                self._passed_over = (waits, 0) if axis else (0, waits)
                 return changes
         return []
 

@@ -57,7 +57,7 @@ def test_a_failed_camera_halts_the_head_until_it_is_back(state, network_camera, 
         network_camera.state = state
         fault = eventually(step, 2.5)
         assert "admin:***@" in fault
-        assert "frozen or lost" in fault
+        assert "frozen, lost" in fault
         eventually(lambda: step() and rig.state().velocity == (0, 0))
         network_camera.state = "on"
         eventually(lambda: not step() and rig.state().velocity.pan > 0)

@@ -153,6 +153,15 @@ def test_an_outage_is_reported_within_two_seconds_and_outlasted(fault, moving, l
     assert_works(bench)
 
 
+def test_a_slow_unit_is_missed_as_soon_and_found_where_it_was_left():
+    bench = Bench(command_s=0.2)
+    bench.go((15, 0), 3.1)
+    bench.unit.inject("unplug", bench.clock.now())
+    assert seconds_until(bench, lambda: bench.head.health().fault) < 2
+    seconds_until(bench, lambda: not bench.head.health().fault)
+    assert bench.head.state(bench.clock.now() - 1).pose.degrees() == pytest.approx(bench.pose)
+
+
 @each_quirk
 def test_a_blink_of_the_power_is_not_taken_for_a_limit_hit(quirks):
     bench = Bench(quirks=quirks | {"sweep_deg_s": 50_000})

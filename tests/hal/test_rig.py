@@ -65,7 +65,7 @@ def test_a_frozen_camera_halts_the_head_within_two_seconds():
         return rig.health().fault, backend.head.true_state(rig.time).velocity.pan
 
     backend.is_frozen = True
-    assert run(1.5) == ("camera: no new picture; it is frozen or lost", 0)
+    assert run(1.5) == ("camera: no new picture; it is frozen, lost or not on the head", 0)
     backend.is_frozen = False
     fault, rate = run(1)
     assert not fault
