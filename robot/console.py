@@ -12,6 +12,7 @@ import numpy as np
 from saccadia.attention.zones import Zone
 from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.geometry import Pose
+from saccadia.hal.redact import redact
 from saccadia.hal.settings import Settings
 from saccadia.robot.loop import Step
 from saccadia.robot.orders import LOOK_S
@@ -23,7 +24,7 @@ from saccadia.robot.thumbnails import data_uri, fitted, to_jpeg
 _PICTURE_BOX = (640, 480)
 _REDRAW_S = 1 / 20
 _RATE_STEPS = 30
-_EVENTS_SHOWN = 6
+_EVENTS_SHOWN = 5
 
 
 class Console:
@@ -103,11 +104,17 @@ class Console:
             "probabilities": np.nan_to_num(decision.mode_probabilities).tolist(),
             "reason": decision.reason,
             "order": order and order.kind,
-            "events": [(event.time, event.kind) for event in self._events.copy()],
+            "events": [_in_words(event) for event in self._events.copy()],
             "loop_hz": (len(moments) - 1) / (time.monotonic() - moments[0]),
             "delay_ms": 1000 * (view.frame_age + step.think_s),
-            **{key: info[key] for key in ("commands_sent", "link_errors", "overruns", "fault")},
+            **{key: info[key] for key in ("commands_sent", "link_errors", "overruns")},
+            "fault": redact(info["fault"]),
         }
+
+
+def _in_words(event: Event) -> str:
+    kind = event.kind.replace("_", " ")
+    return f"{event.time:.1f} s\t{kind}: pan {event.pan_deg:z.0f}°, tilt {event.tilt_deg:z.0f}°"
 
 
 def zones_of(policy: Policy) -> list[tuple[str, Zone]]:

@@ -74,6 +74,17 @@ class Policy(ABC):
     keeps up with the scene.
     """
 
+    decision: Decision
+    """The latest decision."""
+    time: float
+    """Seconds since `reset`, as the observations tell them."""
+    events: tuple[Event, ...]
+    """What happened in the latest step."""
+    order: Order | None
+    """The order in force, with its direction settled."""
+    new_order: Order | None
+    """The order taken in the latest step, as it was given."""
+
     def __init__(self, context: PolicyContext) -> None:
         self.context = context
         self._listeners: list[Callable[[Event], object]] = []
@@ -152,15 +163,9 @@ class Policy(ABC):
 
     def _begin(self) -> None:
         self.decision = Decision(Aim(Pose()), "not started")
-        """The latest decision."""
         self.time = 0.0
-        """Seconds since `reset`, as the observations tell them."""
-        self.events: tuple[Event, ...] = ()
-        """What happened in the latest step."""
-        self.order: Order | None = None
-        """The order in force, with its direction settled."""
-        self.new_order: Order | None = None
-        """The order taken in the latest step, as it was given."""
+        self.events = ()
+        self.order = self.new_order = None
         self._order_ends = math.inf
         self._frame_pose = self.context.rig.limits.home
 

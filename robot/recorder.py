@@ -14,6 +14,7 @@ from mcap.writer import MCAP0_MAGIC, CompressionType, Writer
 
 from saccadia.hal.arrays import Array
 from saccadia.hal.errors import SaccadiaError
+from saccadia.hal.redact import redact
 from saccadia.hal.spec import RigSpec
 from saccadia.robot import ros_messages
 from saccadia.robot.loop import Step
@@ -23,6 +24,8 @@ from saccadia.robot.sealed_file import SealedFile
 # One batch fills while another is written, so a kill loses two at most.
 _BATCH_S = 0.3
 _BATCH_BYTES = 16_000_000
+# They may hold passwords, and a replay has no use for them.
+_ADDRESSES = {"camera": {"source", "right_source"}, "head": {"port"}}
 
 
 class Recorder:
@@ -33,7 +36,8 @@ class Recorder:
     Args:
         path: The file to write.
         rig: The rig that the policy was built for.
-        settings: Whatever else is needed to build the policy again, as JSON values.
+        settings: Whatever else is needed to build the policy again, as JSON values that are
+            safe to store.
     """
 
     def __init__(self, path: Path, rig: RigSpec, settings: Mapping[str, Any]) -> None:
@@ -46,11 +50,12 @@ class Recorder:
         self._batch: list[Step] = []
         self._file = SealedFile(path, _empty_ending())
         stream: Any = self._file
-        self._mcap = Writer(stream, _BATCH_BYTES, CompressionType.NONE, enable_crcs=False)
+        # Camera noise leaves little to compress: zstd saves an eighth, at five times the cost.
+        self._mcap: Any = Writer(stream, _BATCH_BYTES, CompressionType.NONE)
         self._mcap.start(profile="ros2")
         about = {
             "format": RECORDING_FORMAT,
-            "rig": rig.model_dump(mode="json"),
+            "rig": rig.model_dump(mode="json", exclude=_ADDRESSES),
             "settings": settings,
         }
         self._mcap.add_metadata(METADATA, {key: json.dumps(value) for key, value in about.items()})
@@ -124,7 +129,7 @@ class Recorder:
         return self._started_ns + round(seconds * 1e9)
 
     def _finish(self) -> None:
-        self._mcap.finish()  # type: ignore[no-untyped-call]
+        self._mcap.finish()
         self._file.unseal()
 
 
@@ -137,12 +142,12 @@ def _account(step: Step) -> dict[str, Any]:
         "action": step.action.tolist(),
         "mode": step.decision.mode.label,
         "reason": step.decision.reason,
-        "fault": step.info["fault"],
+        "fault": redact(step.info["fault"]),
     }
 
 
 def _empty_ending() -> bytes:
-    records = RecordBuilder()
+    records: Any = RecordBuilder()
     DataEnd(0).write(records)
     Footer(summary_start=0, summary_offset_start=0, summary_crc=0).write(records)
-    return records.end() + MCAP0_MAGIC
+    return bytes(records.end()) + MCAP0_MAGIC

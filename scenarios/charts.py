@@ -8,7 +8,7 @@ import numpy as np
 from saccadia.attention.modes import Mode
 from saccadia.hal.arrays import Array
 
-_SCAN_PATH_SHAPE = 1.45
+_SCAN_PATH_SHAPE = 1.42
 _LEAST_SPAN_DEG = 10.0
 
 

@@ -1,6 +1,8 @@
 """A run's video: the camera's view with its overlay, beside the world seen from outside."""
 
 import io
+import math
+import time
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
@@ -17,22 +19,38 @@ Outside = Callable[[float, Pose, tuple[int, int]], Image]
 
 _PANE = (528, 396)
 _GUTTER = 8
+_OUTSIDE_SHARE = 0.4
+"""The most time spent on the outside view, as a share of the time that it shows."""
 _MILLISECOND = Fraction(1, 1000)
 
 
 def pictures(history: History, outside: Outside | None) -> Iterator[tuple[Shot, Image]]:
     """Draw each shot."""
     size = fitted(history.camera.width, history.camera.height, _PANE)
+    margin = (_PANE[1] - size[1]) // 2
+    worlds = outside and _affordable(history.shots, outside)
     for shot in history.shots:
         image = cv2.imdecode(np.frombuffer(shot.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
         assert image is not None
         picture = shot.overlay.draw(image, size)
-        if outside is not None:
-            margin = (_PANE[1] - size[1]) // 2
+        if worlds is not None:
             border = (margin, margin, 0, _GUTTER)
             picture = cv2.copyMakeBorder(picture, *border, cv2.BORDER_CONSTANT, value=(255,) * 3)
-            picture = cv2.hconcat([picture, outside(shot.time, shot.pose, _PANE)])
+            picture = cv2.hconcat([picture, next(worlds)])
         yield shot, picture
+
+
+def _affordable(shots: Iterable[Shot], outside: Outside) -> Iterator[Image]:
+    """Yield the outside view of each shot, or the last one again if it is slow to draw."""
+    due, last_cost = -math.inf, 0.0
+    for shot in shots:
+        if shot.time >= due:
+            started = time.thread_time()
+            world = outside(shot.time, shot.pose, _PANE)
+            # One slow picture, such as the first with its scenery, says nothing of the next.
+            cost = time.thread_time() - started
+            due, last_cost = shot.time + min(cost, last_cost) / _OUTSIDE_SHARE, cost
+        yield world
 
 
 def to_webm(frames: Iterable[tuple[Shot, Image]]) -> bytes:
@@ -45,6 +63,8 @@ def to_webm(frames: Iterable[tuple[Shot, Image]]) -> bytes:
         stream = video.add_stream("libvpx", rate=30, options=options)
         assert isinstance(stream, av.VideoStream)
         stream.bit_rate, stream.gop_size = 1_500_000, 90
+        # Its threads spin while they wait, which makes it slower on a busy machine.
+        stream.codec_context.thread_count = 1
         stream.codec_context.time_base = _MILLISECOND
         start = None
         for shot, picture in frames:

@@ -28,7 +28,8 @@ _COLUMNS = (
         for name in ("pan_deg", "tilt_deg", "mode", "reason")
     ),
 )
-_STRETCH_GAP_S = 0.25
+_STRETCH_GAP = 5
+"""Steps that must agree for a stretch of differences to be over."""
 
 
 @dataclass
@@ -47,15 +48,18 @@ class Replayed:
     steps: int = 0
     differing: int = 0
     stretches: list[Stretch] = field(default_factory=list)
+    _agreed: int = field(default=_STRETCH_GAP, repr=False)
 
     def add(self, step: Comparison) -> None:
         """Count one step."""
         self.steps += 1
         if step.same:
+            self._agreed += 1
             return
         self.differing += 1
-        if not self.stretches or step.time - self.stretches[-1].end > _STRETCH_GAP_S:
+        if self._agreed >= _STRETCH_GAP:
             self.stretches.append(Stretch(step.time, step.time, step))
+        self._agreed = 0
         latest = self.stretches[-1]
         latest.end = step.time
         latest.widest = max(latest.widest, step, key=lambda one: one.apart_deg)

@@ -22,7 +22,7 @@ _PRINT = partial(print, flush=True)
 
 
 def run(
-    scenario: str | Path | None = None,
+    scenario: str | Path | dict[str, Any] | None = None,
     *,
     out: str | Path,
     config: str | Path | None = None,
@@ -46,7 +46,7 @@ def run(
     An interrupt or an error halts the head and saves the results so far before it is raised.
 
     Args:
-        scenario: A built-in name or a TOML file.
+        scenario: A built-in name, a TOML file, or its tables.
         out: The folder for the results.
         config: A TOML settings file, or the summary.json of a run to repeat.
         overrides: `key=value` assignments, laid over all else.
@@ -91,11 +91,10 @@ def run(
         steps = closed_loop(env, policy, observation)
         if bool(live) if real_time is None else real_time:
             steps = _in_real_time(steps)
-        total = env.seconds and round(env.seconds * env.rig.spec.camera.fps)
         with (
             Results(folder, setup, policy, stored, report=report, record=record) as results,
             serving,
-            progress_bar(name, steps, total=total, unit="step", show=progress) as bar,
+            progress_bar(name, steps, total=setup.steps, unit="step", show=progress) as bar,
         ):
             try:
                 for step in bar:

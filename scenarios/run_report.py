@@ -61,7 +61,8 @@ def describe(settings: Mapping[str, Any]) -> str:
     parts = (
         f"Policy {policy['name']}",
         policy["preset"] and f"preset {policy['preset']}",
-        f"{camera['width']}×{camera['height']} at {camera['fps']:.3g} fps, {camera['fov_deg']:.3g}° wide",
+        f"{camera['width']}×{camera['height']} at {camera['fps']:.3g} fps",
+        f"{camera['fov_deg']:.3g}° wide",
         settings["ptu"] and f"head {settings['ptu']}",
         f"seed {settings['seed']}",
     )
@@ -98,20 +99,20 @@ def _add_player(page: Page, history: History, policy: Policy, outside: Outside |
 
 
 def _add_figures(page: Page, summary: Mapping[str, Any]) -> None:
-    measured = _measured(summary)
-    page.heading("Figures")
-    page.table(list(measured), [measured.values()])
     loop = summary["loop"]
-    shares = {f"In {mode}": _with_unit(share, "%") for mode, share in summary["modes"].items()}
-    working = {
-        "Targets taken up": summary["events"].get("target_acquired", 0),
-        "Policy, a step": _with_unit(loop["policy_ms"], "ms"),
-        "Overruns": loop["overruns"],
-        "Link errors": loop["link_errors"],
-    }
-    page.table([*shares, *working], [[*shares.values(), *working.values()]])
+    page.heading("More figures")
+    page.tiles(
+        {
+            **dict(list(_measured(summary).items())[_HEADLINES:]),
+            **{f"In {mode}": _with_unit(share, "%") for mode, share in summary["modes"].items()},
+            "Policy, a step": _with_unit(loop["policy_ms"], "ms"),
+            "Overruns": loop["overruns"],
+            "Link errors": loop["link_errors"],
+        }
+    )
     if faults := summary["faults"]:
-        page.table(["Fault", "Time (s)"], [(f["fault"] or "cleared", f["t"]) for f in faults])
+        rows = [(fault["fault"] or "cleared", _with_unit(fault["t"], "s")) for fault in faults]
+        page.table(["Fault", "Time"], rows)
 
 
 def _measured(summary: Mapping[str, Any]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """The env that a run's settings ask for."""
 
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from saccadia.hal.errors import InputError
@@ -21,6 +20,13 @@ class Setup(NamedTuple):
     scenario: str | dict[str, Any] | None = None
     """A built-in scenario's name, or all of a user's, since their file may change."""
     outside: Outside | None = None
+    footage_frames: int = 0
+
+    @property
+    def steps(self) -> int | None:
+        """About how many steps the run will take; None if there is no telling."""
+        timed = round((self.env.seconds or 0) * self.env.rig.spec.camera.fps)
+        return min(filter(None, (timed, self.footage_frames)), default=None)
 
 
 def set_up(settings: RunSettings) -> Setup:
@@ -35,6 +41,7 @@ def set_up(settings: RunSettings) -> Setup:
 
 
 def _simulated(settings: RunSettings, options: dict[str, Any]) -> Setup:
+    from saccadia.hal.video import Video
     from saccadia.scenarios.scenario import Scenario, builtin_names, load_scenario
     from saccadia.sim.backend import SimBackend
 
@@ -47,17 +54,17 @@ def _simulated(settings: RunSettings, options: dict[str, Any]) -> Setup:
         scenario = Scenario.parse(stored, "scenario")
     env = make_env(scenario, **options)
     assert isinstance(env.rig.backend, SimBackend)
-    name = scenario.name if scenario else Path(str(settings.footage)).name
-    return Setup(env, name, stored, env.rig.backend.outside_view)
+    if scenario is not None:
+        return Setup(env, scenario.name, stored, env.rig.backend.outside_view)
+    video = Video(str(settings.footage))
+    return Setup(env, video.path.name, None, env.rig.backend.outside_view, video.frame_count)
 
 
 def _check_devices(settings: RunSettings) -> None:
     rig = RigSpec.parse(settings.rig, "rig")
     source = rig.camera.source if settings.camera is None else settings.camera
     if source is None and not (settings.ptu or rig.head.port):
-        raise InputError(
-            "nothing to run: name a scenario (see `saccadia list`), --footage, or --ptu and --camera"
-        )
+        raise InputError("give a scenario from `saccadia list`, --footage, or --ptu and --camera")
     for address in map(str, (source, rig.camera.right_source)):
         if "***" in address and address == redact(address):
             raise InputError(f"{address}: passwords are not stored, so give the address again")

@@ -35,11 +35,12 @@ function show(state) {
   place("view", state.pose_deg);
   place("command", state.command_deg);
   say("pose", `Pan ${state.pose_deg[0].toFixed(1)}°, tilt ${state.pose_deg[1].toFixed(1)}°`);
-  say("events", state.events.map(([t, kind]) => `${t.toFixed(1)} s\t${kind.replace("_", " ")}`).join("\n"));
+  say("events", state.events.join("\n"));
   say("time", `${state.t.toFixed(1)} s`);
   say("rate", `${state.loop_hz.toFixed(0)} Hz`);
   say("delay", `${state.delay_ms.toFixed(0)} ms`);
-  say("link", state.fault ? "fault" : state.link_errors ? `good, ${state.link_errors} errors` : "good");
+  say("link", state.fault ? "fault" : state.link_errors ? `${state.link_errors} errors` : "good");
+  say("overruns", state.overruns);
   say("commands", state.commands_sent.toLocaleString());
   warn(state.fault);
 }

@@ -24,7 +24,7 @@ _STRETCHES_SHOWN = 20
 def command(**options: Any) -> None:
     """Run a policy over a recording, and show where its commands differ.
 
-    FILE is the run.mcap of `saccadia run --record`. Settings are as recorded unless you change them.
+    FILE is the run.mcap of `saccadia run --record`. The settings are as recorded, unless changed.
     """
     from saccadia.scenarios.replay import replay
 

@@ -1,0 +1,97 @@
+"""What recording and the live page cost the loop, and what a run's report costs in time and memory.
+
+Run it on a quiet machine: `python benchmarks/operating.py`.
+"""
+
+import multiprocessing
+import tempfile
+import time
+import urllib.request
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from statistics import median
+
+import cv2
+
+import saccadia
+from saccadia.robot.console import Console
+from saccadia.robot.live import LiveServer
+from saccadia.robot.loop import closed_loop
+from saccadia.robot.recorder import Recorder
+
+ROUNDS = 5
+PAGE_PAUSE_S = 0.055
+
+
+def watch(url: str, watching) -> None:
+    """Ask as the page's script does. A browser's own drawing is not the robot's cost."""
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    while True:
+        opener.open(url.replace("/?", "/state?")).read()
+        watching.set()
+        time.sleep(PAGE_PAUSE_S)
+
+
+def step_cost(env, policy, steps: int, *, watched: bool, paced: bool) -> tuple[float, float]:
+    """Return the loop's own time and the whole process's CPU time, in seconds a step."""
+    observation, _ = env.reset(seed=0)
+    policy.reset()
+    with ExitStack() as stack:
+        takers = []
+        if watched:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            recorder = stack.enter_context(Recorder(folder / "run.mcap", env.rig.spec, {}))
+            console = Console("benchmark", "", policy)
+            url, watching = stack.enter_context(LiveServer(console)).url, multiprocessing.Event()
+            browser = multiprocessing.Process(target=watch, args=(url, watching))
+            browser.start()
+            stack.callback(browser.kill)
+            watching.wait()
+            takers = [recorder.add, console.add]
+        started, cpu, asleep = time.perf_counter(), time.process_time(), 0.0
+        for step in islice(closed_loop(env, policy, observation), steps):
+            for take in takers:
+                take(step)
+            if paced:
+                now = time.perf_counter()
+                time.sleep(max(0.0, started + step.info["t"] - now))
+                asleep += time.perf_counter() - now
+        return (time.perf_counter() - started - asleep) / steps, (time.process_time() - cpu) / steps
+
+
+def watching_costs() -> None:
+    print(
+        "| Loop | Step alone | With both | Cost to the loop | CPU of all threads |\n|---|---|---|---|---|"
+    )
+    with saccadia.make_env("bus-stop") as env:
+        policy = saccadia.make_policy("attention", env)
+        step_cost(env, policy, 300, watched=True, paced=False)
+        for label, steps, paced in (("free-running", 300, False), ("30 Hz", 90, True)):
+            pairs = [
+                [step_cost(env, policy, steps, watched=on, paced=paced) for on in (False, True)]
+                for _ in range(ROUNDS)
+            ]
+            alone, both = (1000 * median(pair[side][0] for pair in pairs) for side in (0, 1))
+            loop, cpu = (median(on[k] / off[k] - 1 for off, on in pairs) for k in (0, 1))
+            print(f"| {label} | {alone:.2f} ms | {both:.2f} ms | {loop:+.0%} | {cpu:+.0%} |")
+
+
+def report_costs() -> None:
+    print("\n| Camera | Run | Report | Share of the run's length | Size |\n|---|---|---|---|---|")
+    for width, height, seconds in ((320, 240, 2), (320, 240, 20), (1280, 720, 10), (84, 84, 600)):
+        with tempfile.TemporaryDirectory() as out:
+            rig = {"camera": {"width": width, "height": height}}
+            saccadia.run("bus-stop", out=out, seconds=seconds, rig=rig)
+            summary, report = (Path(out, name).stat() for name in ("summary.json", "report.html"))
+        took = report.st_mtime - summary.st_mtime
+        print(
+            f"| {width}×{height} | {seconds} s | {took:.1f} s | {took / seconds:.0%}"
+            f" | {report.st_size / 1e6:.1f} MB |"
+        )
+
+
+if __name__ == "__main__":
+    cv2.setNumThreads(1)
+    watching_costs()
+    report_costs()
