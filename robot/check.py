@@ -90,7 +90,7 @@ def _connect(spec: RigSpec, clock: Clock, reset: bool) -> Head:
                 SerialHead(port, other, clock, silence_s=0).close()
                 raise DeviceError(
                     f"{port}: the unit answers at {baud} baud, not {spec.head.baud}: "
-                    f"add `--set head.baud={baud}`, or put that in the rig file"
+                    f"add `--set rig.head.baud={baud}`, or put that in the rig file"
                 )
     raise DeviceError(
         f"{silence}, and the unit is silent at every other baud rate: check its power, the cable, "

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -72,7 +72,8 @@ def choose_rig(
     if ptu == EMULATOR and not camera:
         scenario = scenario or "bus-stop"
     world = load_scenario(scenario) if scenario else None
-    changes: dict[str, Any] = parse_overrides(overrides)
+    # `run` has other settings too, and names these `rig.KEY`.
+    changes = parse_overrides(override.removeprefix("rig.") for override in overrides)
     spec = resolve_rig(world, rig).updated(changes, "--set")
     if ptu or world:
         spec = spec.updated({"head": {"port": ptu}})

@@ -9,7 +9,7 @@ from bench import NetworkCamera, Optics
 
 from saccadia.hal.spec import load_rig
 
-QUICK = ("--set", "head.baud=115200")
+QUICK = ("--set", "rig.head.baud=115200")
 
 
 def test_calibrate_writes_a_rig_file_for_a_mirrored_wide_camera(
