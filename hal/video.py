@@ -87,6 +87,10 @@ class Video:
                 image = np.ascontiguousarray(np.rot90(rgb.to_ndarray(), self._quarter_turns))
                 yield VideoFrame(time, image)
 
+    def is_short(self, frames_read: int) -> bool:
+        """Say whether a whole pass gave fewer frames than a rounded header can explain."""
+        return frames_read < 0.95 * self.frame_count - 2
+
     def _open(self) -> InputContainer:
         try:
             # An absolute path keeps FFmpeg from reading a colon in the name as a protocol.

@@ -23,7 +23,7 @@ FRAMING_CUES = (*CENTRE_CUES, "camera_lead")
 """These read the mind of whoever aimed the camera."""
 _FACE_CUES = ("lasting_face", "large_face", "sure_face", "body")
 _APPEARANCE_CUES = ("itti_koch", "red", "yellow", "detail")
-_MOTION_CUES = ("rare_direction", "rare_speed", "speed", "camera_lead")
+_MOTION_CUES = ("rare_direction", "rare_speed", "speed", "lone_mover", "camera_lead")
 CUES = (*CENTRE_CUES, *_FACE_CUES, *_APPEARANCE_CUES, *_MOTION_CUES)
 
 _LOOK_EVERY_S, _LOOK_EVERY_FRAMES = 0.19, 6
@@ -76,7 +76,16 @@ class SceneCues:
         slide = (motion.scenery_shift @ middle - middle)[:2] / motion.grid.focal_px / motion.dt
         right, down = np.tanh(self._mean("slide", np.degrees(slide), 0.3) / 2.5).tolist()
         moving = (_blur(cue, 1.5) for cue in (*motion.conspicuity, speed))
-        return np.stack((*moving, -right * self._x - down * self._y))
+        return np.stack((*moving, self._lone_mover(speed_deg_s), -right * self._x - down * self._y))
+
+    def _lone_mover(self, speed_deg_s: Array) -> Array:
+        """Mark what moves while little else does and no face is in view."""
+        moving = self._mean("moving", np.minimum(speed_deg_s / 2, 1), 0.04)
+        near = cv2.boxFilter(moving, -1, (17, 21), normalize=False, borderType=cv2.BORDER_CONSTANT)
+        faceless = max(0.0, 1 - 2 * float(self._means["lasting"].max()))
+        spot = _blur(moving, 1.5)
+        lone: Array = spot / (spot.max() + 0.1) * (near / (moving.sum() + 0.5)) ** 3 * faceless
+        return lone
 
     def _mean(self, name: str, value: Array, memory_s: float) -> Array:
         """Return the running mean of `value`, which forgets over `memory_s`."""

@@ -16,7 +16,7 @@ from saccadia.attention.motion import Motion, MotionSaliency, MotionSettings
 from saccadia.attention.paper_gaze import PaperGaze
 from saccadia.attention.presets import PRESETS, AttentionSettings
 from saccadia.attention.viewer.cuts import CutDetector
-from saccadia.attention.viewer.features import CELL_PX
+from saccadia.attention.viewer.features import CELL_PX, CUES
 from saccadia.attention.viewer.fusion import FusionSettings, ViewerMap, fuse
 from saccadia.attention.viewer.scanpath import Eye, EyeSettings
 from saccadia.attention.watcher import Watcher
@@ -28,6 +28,8 @@ FOV_DEG = 30.0
 _CELLS = 64 * 36
 _MOST_ASPECT = 4
 _MOTION_CELL_PX = 5
+_LONE_MOVER_GAIN = 2.5
+"""The gaze's stronger pull to the centre must not keep it from the only thing that moves."""
 _CUE_WEIGHT = 2.0
 """A user's cue at full strength outshines whatever else is in the map."""
 
@@ -166,6 +168,7 @@ class _ViewerSight:
     def __init__(self, settings: ViewerSettings, model: str | Path | None, grid: Pinhole) -> None:
         self.map = ViewerMap(settings, grid)
         self._gaze_weights = settings.updated({"centre_bias": settings.gaze_centre_bias}).vector()
+        self._gaze_weights[CUES.index("lone_mover")] *= _LONE_MOVER_GAIN
         self._eye = Eye(settings.gaze, load_dynamics(model), grid)
 
     def reset(self) -> None:

@@ -1,0 +1,30 @@
+"""`saccadia predict`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from saccadia.commands import _options, _viewer
+
+
+@click.command()
+@click.argument("video", type=_options.PATH)
+@_options.out_folder
+@click.option("--maps", is_flag=True, help="Also write every frame's map to saliency.npy.")
+@_viewer.predictor_options
+@_options.overwrite
+def command(video: Path, out: Path, maps: bool, overwrite: bool, **given: Any) -> None:
+    """Predict where a viewer would look in VIDEO, from past frames only."""
+    from saccadia.hal.video import Video
+    from saccadia.scenarios.predict import SCANPATH_FILE, saved, watch
+
+    source = Video(video)
+    predictions = saved(watch(source, **_viewer.resolve(**given)), out, maps, overwrite)
+    frames = sum(1 for _ in predictions)
+    click.echo(f"Wrote {frames:,} frames to {out / SCANPATH_FILE}.")
+    if source.is_short(frames):
+        click.echo(
+            f"saccadia: {video} is damaged or cut short: it promises {source.frame_count:,} frames",
+            err=True,
+        )

@@ -1,0 +1,42 @@
+"""`saccadia score`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from saccadia.commands import _options, _viewer
+
+_SHOWN = ["nss", "auc", "shuffled_auc", "hits", "peak_hits", "human_hits"]
+
+
+@click.command()
+@click.argument("source", metavar="DIR_OR_VIDEO", type=_options.PATH)
+@_options.out_folder
+@click.option(
+    "--gaze", type=_options.PATH, metavar="FILE", help="One video's gaze, if it has another name."
+)
+@click.option(
+    "--maps",
+    type=_options.PATH,
+    metavar="PATH",
+    help="Score maps made elsewhere: a folder with CLIP.npy (frames × h × w), CLIP/saliency.npy,"
+    " CLIP.mp4 or pictures in CLIP/ for each clip. One video's maps may be named directly.",
+)
+@_viewer.predictor_options
+@_options.overwrite
+def command(
+    source: Path, out: Path, gaze: Path | None, maps: Path | None, overwrite: bool, **given: Any
+) -> None:
+    """Score maps and scan-paths against human gaze.
+
+    Each video needs a gaze file of its name beside it, as in a.mp4 and a.csv.
+    """
+    from saccadia.scenarios.score import score
+
+    options = _viewer.resolve(**given)
+    table = score(source, out, gaze=gaze, maps=maps, overwrite=overwrite, **options)
+    shown = table.set_index("clip").rename_axis(None)[_SHOWN]
+    shown.loc["(mean)"] = shown.mean()
+    click.echo(shown.to_string(float_format="{:.3f}".format, na_rep="–"))
+    click.echo(f"Wrote {out / 'scores.csv'} and {out / 'report.html'}.")
