@@ -76,7 +76,7 @@ def plan(scenarios, policies, seeds, command_ms, changes):
 def collect(journal, jobs, redo, processes):
     """Play what the journal lacks, and return the results of `jobs`."""
     kept = {r[:4]: r for r in read_journal(journal) if r.policy not in redo}
-    waiting = sorted((job for job in jobs if job[0][:4] not in kept), key=lambda job: job[0].seed)
+    waiting = sorted((job for job in jobs if job[0][:4] not in kept), key=lambda j: j[0].scenario)
     finished = run_jobs(measure, waiting, processes)
     for (blank, _), outcome in progress_bar(journal.stem, finished, total=len(waiting), unit="run"):
         if isinstance(outcome, Failure):

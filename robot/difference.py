@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
+from saccadia.attention.egomotion import leftover_motion
 from saccadia.hal.arrays import Image
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.robot.observation import View
 
-_LARGEST_SLIP = 0.04
-"""The share of the picture's width by which the pose estimate may be corrected."""
+_CORNERS = 48
 _SPECK = np.ones((2, 2), np.uint8)
 
 
@@ -25,19 +25,18 @@ class FrameDifference:
         self.camera = camera.resized(width, max(8, round(camera.height * width / camera.width)))
         """The geometry of the masks that `moving` returns."""
         self._size = (self.camera.width, self.camera.height)
-        self._window = cv2.createHanningWindow(self._size, cv2.CV_32F)
         self._previous: tuple[Image, Pose] | None = None
 
     def moving(self, view: View, threshold: float) -> Image:
         """Return a mask of where `view` differs from the last by over `threshold` grey levels."""
         grey = cv2.cvtColor(view.image, cv2.COLOR_RGB2GRAY)
         grey = cv2.resize(grey, self._size, interpolation=cv2.INTER_AREA)
-        grey = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0)
+        grey = cv2.GaussianBlur(grey, (3, 3), 0)
         before, pose = self._previous or (grey, view.frame_pose)
         self._previous = grey, view.frame_pose
         if pose != view.frame_pose:
             before = self._aligned(before, pose, grey, view.frame_pose)
-        change = grey - before
+        change = grey.astype(np.float32) - before
         # Taking off the mean cancels flicker and changes of exposure.
         mask = (np.abs(change - change.mean()) > threshold).astype(np.uint8)
         return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK)
@@ -53,7 +52,8 @@ class FrameDifference:
         turn = self.camera.homography(pose, self.camera, now_pose)
         turned = warp(turn)
         # The poses are only estimates, and a slip of one pixel lights up every edge.
-        (right, down), _ = cv2.phaseCorrelate(turned * self._window, now * self._window)
-        if not np.hypot(right, down) <= _LARGEST_SLIP * self.camera.width:
+        corners = cv2.goodFeaturesToTrack(now, _CORNERS, 0.02, self.camera.width / 12)
+        if corners is None:
             return turned
-        return warp(np.array([[1, 0, right], [0, 1, down], [0, 0, 1]]) @ turn)
+        slip = leftover_motion(turned, now, corners.reshape(-1, 2), trust=1.0)
+        return turned if slip is None else warp(slip @ turn)

@@ -20,16 +20,14 @@ _WIDTH_PX = 160
 class TrackerSettings(Settings):
     """The settings of `tracker`."""
 
-    threshold: float = Field(default=10.0, gt=0, le=255)
+    threshold: float = Field(default=8.0, gt=0, le=255)
     """The change in grey level that counts as motion."""
     merge_deg: float = Field(default=2.0, ge=0, le=20)
     """Changed pixels this close together belong to one blob."""
     smallest_deg2: float = Field(default=1.0, ge=0)
     """Blobs of less area are noise."""
-    gain: float = Field(default=1.0, ge=0, le=3)
-    """The share of the error by which the aim is moved."""
-    rate_gain: float = Field(default=3.0, ge=0, le=30)
-    """The speed asked for, per second, as a multiple of the error."""
+    gain: float = Field(default=1.5, ge=0, le=3)
+    """The aim is moved by this many times the error; over 1, it makes up for a mover's lead."""
     deadband_deg: float = Field(default=0.5, ge=0, le=20)
     """A smaller error is left alone."""
     patience_s: float = Field(default=0.5, ge=0)
@@ -63,9 +61,7 @@ class Tracker(Policy):
         if separation(self._goal, view.pose) < math.radians(settings.deadband_deg):
             return Decision(Aim(view.pose), "the blob is centred", candidates=self._blobs)
         error = self._goal.advanced(view.pose, -1)
-        aim = Aim(
-            view.pose.advanced(error, settings.gain), Pose().advanced(error, settings.rate_gain)
-        )
+        aim = Aim(view.pose.advanced(error, settings.gain))
         return Decision(aim, "following the nearest blob", Mode.PURSUIT, candidates=self._blobs)
 
     def _find(self, view: View) -> list[Pose]:

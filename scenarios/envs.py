@@ -1,14 +1,13 @@
 """Builds the env behind every Gymnasium id: on a scenario, on footage or on a real rig."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from pydantic import Field
-
 from saccadia.hal.errors import InputError
 from saccadia.hal.rig import Rig
-from saccadia.hal.settings import Settings, merge
+from saccadia.hal.settings import merge
 from saccadia.hal.spec import RigSpec, load_rig
 from saccadia.robot.env import GazeEnv, Reward
 from saccadia.robot.senses import SenseOptions
@@ -22,10 +21,6 @@ if TYPE_CHECKING:
 
 RigSource: TypeAlias = str | Path | Mapping[str, Any] | RigSpec | None
 EMULATOR = "emulator"
-
-
-class _Length(Settings):
-    seconds: float | None = Field(gt=0)
 
 
 def make_env(
@@ -65,7 +60,7 @@ def make_env(
         **options: The observation options `depth`, `image_size`, `saliency_map` and `candidates`.
     """
     _check_choice(scenario, footage, footage_fov_deg, ptu, camera)
-    seconds = _Length.parse({"seconds": seconds}, "").seconds
+    check_seconds(seconds)
     if isinstance(scenario, str | Path):
         from saccadia.scenarios.scenario import load_scenario
 
@@ -106,6 +101,12 @@ def resolve_rig(scenario: "Scenario | None", rig: RigSource, **camera: float | N
         rig = rig.model_dump(exclude_unset=True)
     tables = merge(scenario.rig if scenario else {}, rig or {})
     return RigSpec.parse(merge(tables, {"camera": _given(**camera)}), "rig")
+
+
+def check_seconds(seconds: float | None) -> None:
+    """Refuse a length that no episode can have."""
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise InputError(f"seconds must be a number above 0, not {seconds}")
 
 
 def _world(

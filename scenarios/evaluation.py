@@ -10,7 +10,7 @@ from saccadia.attention.dynamics import load_dynamics
 from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.plugins import load_callable
 from saccadia.hal.settings import merge
-from saccadia.scenarios.envs import RigSource, resolve_rig
+from saccadia.scenarios.envs import RigSource, check_seconds, resolve_rig
 from saccadia.scenarios.episode import Episode, score
 from saccadia.scenarios.journal import Result, append_journal, read_journal
 from saccadia.scenarios.metrics import METRICS
@@ -62,6 +62,7 @@ def plan_episodes(
         saliency: A `module:factory` that replaces their saliency map.
         settings: Tables of changes: `rig`, `policy` for every policy, or one by a policy's name.
     """
+    check_seconds(seconds)
     names = list(dict.fromkeys(name if ":" in name else name.lower() for name in policies))
     tables = _tables(settings or {}, names)
     shared = {"preset": preset, "model": model and load_dynamics(model), "saliency": saliency}
@@ -92,8 +93,8 @@ def evaluate(
     done = _claim(out, {e.name: fingerprints[e.name[:2]] for e in episodes}, overwrite)
     resumed, interrupted = len(done), False
     failed: dict[tuple[str, str, int], str] = {}
-    # Seed by seed, so that an evaluation cut short has already compared every policy.
-    waiting = sorted((e for e in episodes if e.name not in done), key=lambda e: e.seed)
+    # They go scenario by scenario, since a process draws a world's scenery only once.
+    waiting = [episode for episode in episodes if episode.name not in done]
     with (
         TableWriter(out / EPISODES, (*_NAME_COLUMNS, *METRICS)) as table,
         closing(run_jobs(score, waiting, jobs, scheduler)) as finished,

@@ -1,0 +1,149 @@
+"""`saccadia eval`."""
+
+import csv
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from saccadia.hal.errors import InputError
+from saccadia.scenarios.eval_report import write_report
+from saccadia.scenarios.evaluation import evaluate, plan_episodes
+from saccadia.scenarios.journal import Result, append_journal, read_journal
+from saccadia.scenarios.metrics import METRICS
+
+SCENARIO = """
+name = "=<script>alert(1)</script>"
+seconds = 0.5
+rig.camera = { width = 64, height = 48 }
+[[world.actors]]
+shape = "ball"
+worth = "always"
+wander = { distance_m = 5 }
+"""
+MOODY = """
+import pathlib, random, time
+
+def make(context):
+    lot = random.random()  # 0.84 for seed 0, 0.13 for 1 and 0.96 for 2
+    if lot < 0.5 and pathlib.Path("fail").exists():
+        raise RuntimeError("bad\\nweights")
+    if lot < 0.5 and pathlib.Path("hang").exists():
+        pathlib.Path("hanging").touch()
+        time.sleep(200)
+    with open("played", "a") as file:
+        file.write("x")
+    return lambda observation: context.action_space.sample()
+"""
+COMMAND = ("eval", "ball.toml", "--policy", "moody:make", "--seeds", "3", "--jobs", "1")
+
+
+@pytest.fixture
+def ball(tmp_path):
+    (tmp_path / "moody.py").write_text(MOODY)
+    (tmp_path / "ball.toml").write_text(SCENARIO)
+    return tmp_path / "ball.toml"
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+
+
+def test_it_survives_an_interrupt_and_a_failure_and_plays_each_episode_once(ball, tmp_path, cli):
+    out = tmp_path / "out"
+    (tmp_path / "hang").touch()
+    command = [sys.executable, "-m", "saccadia", *COMMAND, "--out", "out"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        table = out / "episodes.csv"
+        while process.poll() is None and not ((tmp_path / "hanging").exists() and rows(table)):
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read() == "saccadia: interrupted\n"
+    assert [row["seed"] for row in rows(table)] == ["0"]
+    assert "interrupted" in (out / "report.html").read_text(encoding="utf-8")
+
+    (tmp_path / "hang").rename(tmp_path / "fail")
+    failed = cli(*COMMAND, "--out", "out")
+    assert failed.returncode == 1
+    assert failed.stderr.endswith("with seed 1: RuntimeError: bad weights\n")
+    assert [row["seed"] for row in rows(table)] == ["0", "2"]
+    assert [row["seed"] for row in rows(out / "failures.csv")] == ["1"]
+
+    (tmp_path / "fail").unlink()
+    finished = cli(*COMMAND, "--out", "out")
+    assert finished.returncode == 0
+    assert "Time on target" in finished.stdout
+    assert [row["seed"] for row in rows(table)] == ["0", "1", "2"]
+    assert list(rows(table)[0]) == ["scenario", "policy", "seed", *METRICS]
+    assert rows(table)[0]["scenario"].startswith("'=")
+    assert (tmp_path / "played").read_text() == "xxx"
+    assert not (out / "failures.csv").exists()
+
+    (tmp_path / "moody.py").write_text(MOODY + "# edited\n")
+    assert "other settings or code" in cli(*COMMAND, "--out", "out").stderr
+    assert len(rows(table)) == 3
+
+
+def test_a_cluster_gives_the_same_table_and_the_report_keeps_names_as_text(ball, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    episodes = plan_episodes([ball], ["tracker", "random", "oracle"], range(2))
+    evaluation = evaluate(episodes, tmp_path / "here", jobs=2)
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        evaluate(episodes, tmp_path / "there", scheduler=cluster.scheduler_address)
+    here, there = (rows(tmp_path / name / "episodes.csv") for name in ("here", "there"))
+    assert here == there
+    assert len(here) == 6
+    write_report(evaluation, tmp_path / "report.html", "saccadia eval")
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<script>alert" not in html
+    assert "tracker less each other policy" in html
+
+
+def test_earlier_results_are_never_lost_or_mixed(ball, tmp_path):
+    def again(seeds=(0, 1), **options):
+        return evaluate(plan_episodes([ball], ["sweep"], seeds, **options), tmp_path)
+
+    (tmp_path / "episodes.csv").write_text("mine")
+    with pytest.raises(InputError, match="already exists"):
+        again()
+    for episode in plan_episodes([ball], ["sweep"], range(2)):
+        result = Result(*episode.name, episode.fingerprint(), dict.fromkeys(METRICS, 1.0))
+        append_journal(tmp_path / "episodes.jsonl", result)
+    with pytest.raises(InputError, match="not asked for now"):
+        again([0])
+    for change in ({"sweep": {"pan_deg": 3}}, {"rig": {"head": {"command_s": 0.1}}}):
+        with pytest.raises(InputError, match="other settings"):
+            again(settings=change)
+    assert again().resumed == 2
+
+
+def test_a_journal_of_format_1_opens_and_goes_on_after_a_torn_line(tmp_path):
+    journal = Path(
+        shutil.copy(Path(__file__).parents[1] / "formats" / "episodes-1.jsonl", tmp_path)
+    )
+    (first,) = read_journal(journal)
+    assert (first.name, first.metrics["commands_sent"]) == (("pursuit", "still", 0), 16)
+    journal.write_text(journal.read_text() + '{"format": 1, "scen')
+    append_journal(journal, first._replace(seed=1))
+    assert [result.seed for result in read_journal(journal)] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"preset": "follow"}, "neither is evaluated"),
+        ({"settings": {"swep": {"pan_deg": 1}}}, "did you mean 'sweep'"),
+        ({"settings": {"sweep": {"pan_deg": -1}}}, "pan_deg"),
+        ({"settings": {"rig": 3}}, "is a table"),
+        ({"seconds": float("nan")}, "seconds"),
+    ],
+)
+def test_bad_input_is_refused_before_any_episode(options, cause):
+    with pytest.raises(InputError, match=cause):
+        plan_episodes(["pursuit"], ["sweep"], [0], **options)
