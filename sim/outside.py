@@ -1,6 +1,5 @@
 """The head seen from just behind it, in its world, with its field of view drawn in."""
 
-import math
 from itertools import product
 
 import cv2
@@ -13,7 +12,7 @@ from saccadia.sim.stage import Stage
 
 _HEAD_BOX = np.array(list(product((-0.1, 0.1), (-0.1, 0.1), (-0.7, 0.08))))
 _GAZE_COLOUR = (255, 196, 64)
-_FRAME_M = 1000.0
+_FRAME_M, _NEAREST_M = 300.0, 0.05
 _SUBPIXEL_BITS = 4
 
 
@@ -50,12 +49,13 @@ class OutsideView:
         corners = np.array([(-0.5, -0.5), (right, -0.5), (right, bottom), (-0.5, bottom)])
         rim = self._project(camera, _FRAME_M * self._seen.rays(corners, pose))
         lens = self._project(camera, np.zeros(3))
-        glow = picture.copy()
-        for corner, following in zip(rim, np.roll(rim, 1, axis=0), strict=True):
-            _line(glow, lens, corner, 1)
-            _line(picture, corner, following, 2)
-            _line(glow, corner, following, 2)
-        cv2.addWeighted(picture, 0.4, glow, 0.6, 0, picture)
+        edges = list(zip(rim, np.roll(rim, 1, axis=0), strict=True))
+        beams = picture.copy()
+        for corner, _ in edges:
+            _line(beams, lens, corner, 1)
+        cv2.addWeighted(picture, 0.45, beams, 0.55, 0, picture)
+        for corner, previous in edges:
+            _line(picture, corner, previous, 2)
 
     def _draw_head(self, picture: Image, camera: Pinhole, pose: Pose) -> None:
         box = self._project(camera, _HEAD_BOX)
@@ -77,11 +77,10 @@ class OutsideView:
 def _line(picture: Image, start: Array, end: Array, thickness: int) -> None:
     """Draw the part of a line, given in homogeneous pixels, that lies in front of the onlooker."""
     near, far = sorted((start, end), key=lambda point: float(point[2]))
-    least = 0.05 * math.hypot(*far[:2]) / max(picture.shape)
-    if far[2] <= least:
+    if far[2] <= _NEAREST_M:
         return
-    if near[2] < least:
-        near = near + (far - near) * (least - near[2]) / (far[2] - near[2])
+    if near[2] < _NEAREST_M:
+        near = near + (far - near) * (_NEAREST_M - near[2]) / (far[2] - near[2])
     ends = ((point[:2] / point[2] * 2**_SUBPIXEL_BITS).clip(-1e8, 1e8) for point in (near, far))
     first, second = (point.astype(int).tolist() for point in ends)
     cv2.line(picture, first, second, _GAZE_COLOUR, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)

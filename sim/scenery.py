@@ -23,6 +23,7 @@ DEPTH_RANGE_M = 200.0
 
 _SUN = unit(np.array([-0.55, -0.35, 0.75]))
 _PANORAMA_SIZE = 4096, 2048
+_LEAST_DICE_M = 2.5
 _CUBE_PX = 384
 _CUBE = np.array(
     [
@@ -87,7 +88,10 @@ class Scenery:
     def _meshes(self) -> list[Mesh]:
         props = enumerate(self.world.scenery)
         meshes = joined(mesh for index, prop in props for mesh in _placed(prop, index))
-        return [*meshes, _dome(self._backdrop()).moved(self.eye)]
+        return [
+            *(_diced(mesh, self.eye) for mesh in meshes),
+            _dome(self._backdrop()).moved(self.eye),
+        ]
 
     def _backdrop(self) -> Image:
         if self.world.panorama is None:
@@ -105,6 +109,25 @@ def _placed(prop: Prop, first_variant: int) -> Iterator[Mesh]:
             yield from (mesh.moved(at, math.radians(prop.heading_deg)) for mesh in part.meshes)
 
 
+def _diced(mesh: Mesh, eye: Array) -> Mesh:
+    """Halve triangles until each is small beside its distance from `eye`.
+
+    TinyRenderer visits every pixel of the picture for a triangle that reaches behind the camera.
+    """
+    done, rest = [], np.dstack([mesh.corners, mesh.normals, mesh.uv])
+    while len(rest):
+        corners = rest[..., :3]
+        edges = np.linalg.norm(corners - np.roll(corners, -1, axis=1), axis=-1)
+        distances = np.linalg.norm(corners.mean(axis=1) - eye, axis=-1)
+        is_large = edges.max(axis=1) > np.maximum(_LEAST_DICE_M, distances)
+        done.append(rest[~is_large])
+        from_longest = (edges[is_large].argmax(axis=1)[:, None] + np.arange(3)) % 3
+        a, b, c = np.take_along_axis(rest[is_large], from_longest[..., None], 1).swapaxes(0, 1)
+        rest = np.concatenate([np.stack([a, (a + b) / 2, c], 1), np.stack([(a + b) / 2, b, c], 1)])
+    corners, normals, uv = np.split(np.concatenate(done), [3, 6], axis=-1)
+    return Mesh(corners, normals, uv, mesh.paint)
+
+
 def _dome(panorama: Image) -> Mesh:
     tilts = np.linspace(-np.pi / 2, np.pi / 2, 25)
     ball = lathe(np.column_stack([np.cos(tilts), np.sin(tilts)]), Paint(panorama, glows=True), 48)
@@ -115,5 +138,5 @@ def _dome(panorama: Image) -> Mesh:
 
 
 def _sunlight(normals: Array) -> Array:
-    light: Array = 0.74 + 0.04 * normals[..., 2] + 0.07 * normals @ _SUN
-    return np.minimum(1, light + 0.22 * np.maximum(0, normals @ _SUN))
+    light: Array = 0.78 + 0.04 * normals[..., 2] + 0.07 * normals @ _SUN
+    return np.minimum(1, light + 0.2 * np.maximum(0, normals @ _SUN))

@@ -8,18 +8,21 @@ enough to look different. A flat panel lies in its own card and looks the same f
 import math
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from saccadia.hal.arrays import Array, Image
 from saccadia.sim.render.cache import PICTURES
 from saccadia.sim.render.studio import FAR_M, Lens, Studio, shrunk
 from saccadia.sim.render.warping import sheet
-from saccadia.sim.shapes.mesh import Model, Part, unit
+from saccadia.sim.shapes.mesh import Model, Part, Vector, unit
 
-_POP_PX = 0.7
+CLEAR = (0, 0, 0, 255)
+"""A pixel of a card that hides nothing."""
+CLEAR_WORD = np.array(CLEAR, np.uint8).view(np.uint32)
+
+_POP_PX = 1.0
 """How far a point may jump when one card replaces another."""
-_FINEST_TURN, _COARSEST_TURN = 0.08, 0.3
+_FINEST_TURN, _COARSER_TURNS = 2 * math.pi / 72, (8, 6, 4, 3, 2)
 _LONGEST_SIDE_PX = 640
 _MARGIN_PX = 1.5
 _GRAZING = 0.12
@@ -35,8 +38,7 @@ class Card(NamedTuple):
     sheets: Array
     """3 × 4 × 7: the part's sheet is the first, plus the others by the cosine and sine of its turn."""
     gain: float
-    centre: Array
-    thickness_m: float
+    is_flat: bool
 
     @property
     def nbytes(self) -> int:
@@ -45,23 +47,36 @@ class Card(NamedTuple):
 
 
 class Viewpoint(NamedTuple):
-    """Where a model is seen from, rounded so that nearby views share their cards."""
+    """Where a model's middle is seen from, rounded so that nearby views share their cards."""
 
     scale: int
     """Pixels a metre, as a power of √2."""
-    cell_m: float
-    cell: tuple[int, int, int]
+    yaw: int
+    elevation: int
+    """Both in units of the finest turn."""
+    focal_px: float
 
     @classmethod
-    def of(cls, model: Model, x: float, y: float, z: float, focal_px: float) -> "Viewpoint":
-        """Round an eye at (x, y, z) in the model's frame."""
-        distance = max(math.hypot(x, y, z - model.size[2] / 2), 0.1)
-        scale = round(2 * math.log2(focal_px / distance))
-        px_per_m = 2 ** (scale / 2)
-        turn = min(max(_POP_PX / (model.bulge_m * px_per_m + 1e-9), _FINEST_TURN), _COARSEST_TURN)
-        cell = (turn if model.bulge_m else _FINEST_TURN) * focal_px / px_per_m
-        # Heights are rounded more finely: level ground keeps them fixed, so that costs nothing.
-        return cls(scale, cell, (round(x / cell), round(y / cell), round(4 * z / cell)))
+    def of(cls, x: float, y: float, z: float, focal_px: float) -> "Viewpoint":
+        """Round an eye at (x, y, z) from the model's middle, along the model's own axes."""
+        ground = math.hypot(x, y)
+        scale = round(2 * math.log2(focal_px / max(math.hypot(ground, z), 0.1)))
+        yaw, elevation = math.atan2(y, x) / _FINEST_TURN, math.atan2(z, ground) / _FINEST_TURN
+        return cls(scale, round(yaw), round(elevation), focal_px)
+
+    def rounded_for(self, part: Part) -> "Viewpoint":
+        """Round further, as far as the part's thinness on the screen allows."""
+        pop_px = part.bulge_m * 2 ** (self.scale / 2) * _FINEST_TURN
+        step = next((step for step in _COARSER_TURNS if step * pop_px < _POP_PX), 1)
+        yaw, elevation = (step * round(angle / step) for angle in (self.yaw, self.elevation))
+        return Viewpoint(self.scale, yaw, elevation, self.focal_px)
+
+    def eye(self, model: Model) -> Vector:
+        """Return the eye in the model's frame."""
+        yaw, elevation = _FINEST_TURN * self.yaw, _FINEST_TURN * self.elevation
+        distance = self.focal_px / 2 ** (self.scale / 2)
+        ground, up = distance * math.cos(elevation), distance * math.sin(elevation)
+        return ground * math.cos(yaw), ground * math.sin(yaw), up + model.size[2] / 2
 
 
 def bodies_of(studio: Studio, model: Model, part: Part, copy: int = 0) -> list[int]:
@@ -72,49 +87,60 @@ def bodies_of(studio: Studio, model: Model, part: Part, copy: int = 0) -> list[i
 
 def cards_of(studio: Studio, model: Model, viewpoint: Viewpoint) -> list[Card]:
     """Return the cards that show a model, the furthest first."""
-    eye = viewpoint.cell_m * np.array(viewpoint.cell) * (1, 1, 0.25)
+    eye = viewpoint.eye(model)
     cards = []
-    for index, part in enumerate(model.parts):
+    for part in sorted(model.parts, key=lambda part: -math.dist(part.centre, eye)):
+        name = model.key, model.parts.index(part)
         if not part.is_flat:
-            key: tuple[object, ...] = model.key, index, viewpoint
-            cards.append(PICTURES.get(key, _solid_card, studio, model, part, eye, viewpoint.scale))
-            continue
-        axes, sight = _own_axes(part), unit(part.centre - eye)
-        right, down, facing = (sight @ axes).tolist()
-        if facing > -_GRAZING:
-            # A panel seen at a slant needs fewer pixels that way, or warping it would alias.
-            across, up = (
-                viewpoint.scale + round(math.log2(max(1 - slant**2, _GRAZING**2)))
-                for slant in (right, down)
-            )
-            front = part.centre - 10 * axes[:, 2]
-            key = model.key, index, across, up
-            cards.append(PICTURES.get(key, _draw, studio, model, part, front, axes, (across, up)))
-    return sorted(cards, key=lambda card: -math.dist(card.centre, eye))
+            own = viewpoint.rounded_for(part)
+            cards.append(PICTURES.get((name, own), _solid_card, studio, model, part, own))
+        elif scales := _panel_scales(part, eye, viewpoint.scale):
+            cards.append(PICTURES.get((name, scales), _flat_card, studio, model, part, scales))
+    return cards
 
 
-def _own_axes(part: Part) -> Array:
-    return _axes(tuple((-part.meshes[0].normals[0, 0]).tolist()))
+def _panel_scales(part: Part, eye: Vector, scale: int) -> tuple[int, ...]:
+    """Return a panel's scale across and down, or nothing if it faces well away from `eye`.
+
+    A panel seen at a slant needs fewer pixels that way, or warping it would alias.
+    """
+    right, down, facing = (unit(part.centre - eye) @ _panel_axes(part)).tolist()
+    if facing < -_GRAZING:
+        return ()
+    return tuple(
+        scale + round(math.log2(max(1 - slant**2, _GRAZING**2))) for slant in (right, down)
+    )
 
 
-def _axes(forward: tuple[float, ...]) -> Array:
-    """Return right, down and `forward` as columns, with right level."""
-    x, y, z = forward
+def _panel_axes(part: Part) -> Array:
+    return _axes(*(-part.meshes[0].normals[0, 0]).tolist())
+
+
+def _flat_card(studio: Studio, model: Model, part: Part, scales: tuple[int, ...]) -> Card:
+    axes = _panel_axes(part)
+    return _draw(studio, model, part, part.centre - 10 * axes[:, 2], axes, scales)
+
+
+def _axes(x: float, y: float, z: float) -> Array:
+    """Return right, down and the unit vector (x, y, z) as columns, with right level."""
     level = math.hypot(x, y)
     sin, cos = (y / level, x / level) if level > 1e-6 else (0.0, 1.0)
     return np.array([[sin, z * cos, x], [-cos, z * sin, y], [0, -level, z]])
 
 
-def _solid_card(studio: Studio, model: Model, part: Part, eye: Array, scale: int) -> Card:
-    sight = part.centre - eye + (1e-6, 0, 0)
-    if part.gain and abs(sight[2]) < 2 * math.hypot(*sight[:2]):
+def _solid_card(studio: Studio, model: Model, part: Part, viewpoint: Viewpoint) -> Card:
+    eye = np.array(viewpoint.eye(model))
+    x, y, z = (part.centre - eye + 1e-6).tolist()
+    if part.gain and abs(z) < 2 * math.hypot(x, y):
         # An upright plane holds a limb's axis, and so foreshortens as the limb does.
-        sight[2] = 0
-    return _draw(studio, model, part, eye, _axes(tuple(unit(sight).tolist())), (scale, scale))
+        z = 0.0
+    length = math.hypot(x, y, z)
+    axes = _axes(x / length, y / length, z / length)
+    return _draw(studio, model, part, eye, axes, (viewpoint.scale, viewpoint.scale))
 
 
 def _draw(
-    studio: Studio, model: Model, part: Part, eye: Array, axes: Array, scales: tuple[int, int]
+    studio: Studio, model: Model, part: Part, eye: Array, axes: Array, scales: tuple[int, ...]
 ) -> Card:
     """Draw a part as `eye` sees it, onto the plane through its centre that `axes` span."""
     distance = float((part.centre - eye) @ axes[:, 2])
@@ -125,30 +151,21 @@ def _draw(
     width, height = np.ceil(extent * density + 2 * _MARGIN_PX + 1).astype(int).tolist()
     (fx, fy), (cx, cy) = (density * distance).tolist(), (_MARGIN_PX - low * density).tolist()
     lens = Lens(eye, axes, (fx, fy), (cx, cy), (width, height), 0.1 * distance)
-    samples = 4 if width * height < 300 else 2 if width * height < 40_000 else 1
+    samples = 3 if width * height < 300 else 2 if width * height < 40_000 else 1
 
     bodies = bodies_of(studio, model, part)
     studio.place(bodies)
     rgba, depth = studio.shoot(bodies, lens.finer(samples))
     is_beside = depth > FAR_M / 2
-    rgba = cv2.bitwise_and(rgba, (255, 255, 255, 0))
-    rgba[is_beside] = (0, 0, 0, 255)
-    relief = np.where(is_beside, np.inf, depth / distance)[
-        samples // 2 :: samples, samples // 2 :: samples
-    ]
+    rgba[..., 3] = 0
+    np.putmask(rgba.view(np.uint32), is_beside, CLEAR_WORD)
+    middles = slice(samples // 2, None, samples), slice(samples // 2, None, samples)
+    relief = np.where(is_beside[middles], np.inf, depth[middles] / distance)
 
     to_point = axes @ np.array([[1 / fx, 0, -cx / fx], [0, 1 / fy, -cy / fy], [0, 0, 1]]) * distance
     to_point[:, 2] += eye
     at_rest = sheet(np.vstack([to_point, (0, 0, 1)]), width, height)
-    thickness = max(0.0, distance - float(depths.min()))
-    return Card(
-        shrunk(rgba, samples),
-        relief.copy(),
-        part.hinge @ at_rest,
-        part.gain,
-        part.centre,
-        thickness,
-    )
+    return Card(shrunk(rgba, samples), relief, part.hinge @ at_rest, part.gain, part.is_flat)
 
 
 def _even_light(normals: Array) -> Array:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 import cv2
-import numpy as np
 
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base
@@ -45,11 +44,8 @@ class DirectRenderer:
         for _, model, x, y, z, heading, swing in figures:
             for part in model.parts:
                 bodies = bodies_of(studio, model, part, copies[model.key])
-                pitch = part.gain * swing
-                shift = (1, np.cos(pitch), np.sin(pitch)) @ part.hinge[:, :3, 3]
-                studio.place(
-                    bodies, (turning(heading) @ shift + (x, y, z)).tolist(), heading, pitch
-                )
+                at = turning(heading) @ part.motion(swing)[:3, 3] + (x, y, z)
+                studio.place(bodies, at.tolist(), heading, part.gain * swing)
                 shown += bodies
             copies[model.key] += 1
         return shown

@@ -152,10 +152,10 @@ class Studio:
     def _texture(self, paint: Paint) -> int:
         if paint not in self._textures:
             # PyBullet takes textures only from files, and remembers them by name.
-            with tempfile.TemporaryDirectory() as folder:
-                file = Path(folder) / f"{len(self._textures)}.bmp"
-                Pillow.fromarray(paint.picture).save(file)
-                self._textures[paint] = self._call("loadTexture", str(file))
+            with tempfile.NamedTemporaryFile(suffix=f"-{len(self._textures)}.bmp") as file:
+                Pillow.fromarray(paint.picture).save(file, "bmp")
+                file.flush()
+                self._textures[paint] = self._call("loadTexture", file.name)
         return self._textures[paint]
 
     def _show(self, bodies: set[int]) -> None:

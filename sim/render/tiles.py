@@ -1,8 +1,9 @@
 """Scenery for a camera that only rotates: drawn once into tiles, then warped to any pose."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import cv2
@@ -12,10 +13,10 @@ from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base, separation, to_rays
 from saccadia.sim.render.cache import PICTURES
 from saccadia.sim.render.studio import Lens, shrunk
-from saccadia.sim.render.warping import Landing, landings, sheet
+from saccadia.sim.render.warping import landings, sheet
 from saccadia.sim.scenery import Scenery
 
-_TILE_PX, _WIDEST_TILE = 300, math.radians(45)
+_TILE_PX, _WIDEST_TILE = 300, math.radians(60)
 _MARGIN_PX = 3
 _PREPARED_PIXELS = 800_000
 _GROUND_M = 0.2
@@ -26,7 +27,7 @@ _NEAREST_M, _CODES_PER_E = 0.2, 36.0
 def range_code(metres: Array) -> Array:
     """Squeeze distances into the range of a byte, in steps of 3%."""
     codes: Array = _CODES_PER_E * np.log(np.maximum(metres / _NEAREST_M, 1))
-    return np.minimum(codes, 255)
+    return np.minimum(codes, 255).astype(np.uint8)
 
 
 class _Cell(NamedTuple):
@@ -71,23 +72,24 @@ class Tiles:
     def colours(self, pose: Pose) -> Image:
         """Return the view as RGB with the `range_code` of what stands there in a fourth channel."""
         view = np.zeros((self._camera.height, self._camera.width, 4), np.uint8)
-        for tile, landing in self._landings(pose):
-            _paste(tile.rgba, landing, view, cv2.INTER_LINEAR)
-        return view
+        return self._fill(view, pose, attrgetter("rgba"), cv2.INTER_LINEAR)
 
     def ranges(self, pose: Pose) -> Array:
         """Return each pixel's distance from the eye, in float32 metres."""
         view = np.zeros((self._camera.height, self._camera.width), np.float32)
-        for tile, landing in self._landings(pose):
-            _paste(tile.ranges, landing, view, cv2.INTER_NEAREST)
-        return view
+        return self._fill(view, pose, attrgetter("ranges"), cv2.INTER_NEAREST)
 
-    def _landings(self, pose: Pose) -> Iterator[tuple[_Tile, Landing]]:
-        camera, spot = self._camera, math.pi / self._rows / 4
+    def _fill(self, view: Array, pose: Pose, layer: Callable[[_Tile], Array], flags: int) -> Array:
+        camera, spot = self._camera, math.pi / self._rows / 8
         cells, sheets = _near(camera, round(pose.pan / spot), round(pose.tilt / spot), spot)
         projected = camera.matrix @ rotation_camera_to_base(pose).T @ sheets
-        for landing in landings(projected, camera.width, camera.height):
-            yield self._tile(cells[landing.sheet]), landing
+        # The nearest tile covers the most. It goes first, when the quicker border does no harm.
+        border = cv2.BORDER_CONSTANT
+        for index, (left, top, right, bottom), warp in landings(projected, *view.shape[1::-1]):
+            picture, size = layer(self._tile(cells[index])), (right - left, bottom - top)
+            cv2.warpPerspective(picture, warp, size, view[top:bottom, left:right], flags, border)
+            border = cv2.BORDER_TRANSPARENT
+        return view
 
     def _tile(self, cell: _Cell) -> _Tile:
         return PICTURES.get((self._key, cell.row, cell.column), self._draw, cell)
@@ -107,16 +109,9 @@ class Tiles:
         return _Tile(rgba, ranges)
 
 
-def _paste(picture: Array, landing: Landing, view: Array, interpolation: int) -> None:
-    window = view[landing.window]
-    cv2.warpPerspective(
-        picture, landing.homography, landing.size, window, interpolation, cv2.BORDER_TRANSPARENT
-    )
-
-
 def _rows(focal_px: float) -> int:
-    """How many rows of tiles span the sphere. It is even, so views near the horizon need two."""
-    return 2 * math.ceil(math.pi / 2 / min(_WIDEST_TILE, _TILE_PX / focal_px) - 1e-9)
+    """How many rows of tiles span the sphere. It is odd, so that one lies along the horizon."""
+    return math.ceil(math.pi / min(_WIDEST_TILE, _TILE_PX / focal_px) - 1e-9) | 1
 
 
 @lru_cache(maxsize=1024)
@@ -131,7 +126,7 @@ def _near(camera: Pinhole, pan: int, tilt: int, spot: float) -> tuple[list[_Cell
     sides = [(way * math.cos(across), 0, math.sin(across)) for way in (1, -1)]
     sides += [(0, way * math.cos(down), math.sin(down)) for way in (1, -1)]
     inward = np.array(sides) @ rotation_camera_to_base(pose).T @ sheets[..., 3:]
-    kept = sorted(np.flatnonzero((inward.max(axis=2) > 0).all(axis=1)), key=lambda i: cells[i][:2])
+    kept = np.flatnonzero((inward.max(axis=2) > 0).all(axis=1))
     return [cells[index] for index in kept], sheets[kept]
 
 
@@ -143,7 +138,7 @@ def _around(focal_px: float, pose: Pose, reach: float) -> list[_Cell]:
     for row in range(rows):
         tilt = (row + 0.5) * pitch - math.pi / 2
         if abs(tilt - pose.tilt) < reach:
-            columns = max(6, math.ceil(2 * rows * math.cos(abs(tilt) - pitch / 2) - 1e-9))
+            columns = max(8, math.ceil(2 * rows * math.cos(max(0, abs(tilt) - pitch / 2))))
             for column in range(columns):
                 centre = Pose((column + 0.5) * 2 * math.pi / columns, tilt)
                 if separation(centre, pose) < reach:

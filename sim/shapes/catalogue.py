@@ -27,6 +27,9 @@ _BUILT_TO_SIZE: dict[str, Vector] = {
     "shelves": (0.35, 1.2, 1.9),
     "building": (10, 8, 12),
 }
+_INDIVIDUALS = ("person", "building", "tree", "bush")
+"""Shapes whose variants differ in more than colour."""
+_ONE_OF_A_KIND = ("bus", "shelter", "bench", "lamp")
 _COLOURS = (
     "#9fb7c9", "#3b6fb0", "#d9b243", "#4a9160", "#e3ded2", "#80579c", "#d67f3a", "#3b929c",
     "#8a6f55", "#6d7480", "#c77f95", "#3c4048",
@@ -77,8 +80,10 @@ class Thing(Settings):
     def model(self, variant: int) -> Model:
         """Build one of this thing's variants."""
         looks = Thing.model_construct(**{name: getattr(self, name) for name in Thing.model_fields})
-        is_uniform = self.file or self.picture or (self.colour and self.shape in _BUILT_TO_SIZE)
-        return _model(looks, 0 if is_uniform else variant, self.fingerprint)
+        varies = self.shape in _INDIVIDUALS or not (
+            self.colour or self.file or self.picture or self.shape in _ONE_OF_A_KIND
+        )
+        return _model(looks, variant if varies else 0, self.fingerprint)
 
 
 def file_stamp(path: Path | None) -> str:

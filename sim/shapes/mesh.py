@@ -45,9 +45,14 @@ class Mesh:
 
     def moved(self, to: ArrayLike = (0, 0, 0), heading: float = 0.0) -> Self:
         """Return this mesh turned left by `heading` radians, then carried to `to`."""
-        turn = turning(heading).T
-        corners = self.corners @ turn + np.asarray(to)
-        return replace(self, corners=corners, normals=self.normals @ turn)
+        return self.posed(np.column_stack([turning(heading), np.asarray(to)]))
+
+    def posed(self, motion: Array) -> Self:
+        """Return this mesh after a rigid motion, whose first three rows are rotation and shift."""
+        turn = motion[:3, :3].T
+        return replace(
+            self, corners=self.corners @ turn + motion[:3, 3], normals=self.normals @ turn
+        )
 
     def scaled(self, factors: ArrayLike) -> Self:
         """Return this mesh stretched along each axis."""
@@ -83,6 +88,20 @@ class Part:
         return middle
 
     @cached_property
+    def bulge_m(self) -> float:
+        """How far it typically stands out from an upright plane through its centre."""
+        offsets = np.linalg.norm((self.points - self.centre)[:, :2], axis=1)
+        return 0.0 if self.is_flat else float(np.percentile(offsets, 80))
+
+    def motion(self, swing: float) -> Array:
+        """Return its 4×4 motion within the model at `swing`."""
+        turn = self.gain * swing
+        motion: Array = (
+            self.hinge[0] + math.cos(turn) * self.hinge[1] + math.sin(turn) * self.hinge[2]
+        )
+        return motion
+
+    @cached_property
     def hinge(self) -> Array:
         """3 × 4 × 4: its motion is the first, plus the others by the cosine and sine of its turn."""
         x, _, z = self.pivot
@@ -103,6 +122,11 @@ class Model:
     parts: Sequence[Part]
 
     @cached_property
+    def has_joints(self) -> bool:
+        """Whether any part swings."""
+        return any(part.gain for part in self.parts)
+
+    @cached_property
     def outline(self) -> Array:
         """Its outermost points in 26 directions, which stand in for it in ground truth."""
         points = np.concatenate([part.points for part in self.parts])
@@ -116,13 +140,16 @@ class Model:
         length, width, height = np.ptp(self.outline, axis=0).tolist()
         return length, width, height
 
+    def frozen(self, swing: float) -> "Model":
+        """Return it as a single rigid part, in its posture at `swing`."""
+        if swing not in self._postures:
+            meshes = [mesh.posed(part.motion(swing)) for part in self.parts for mesh in part.meshes]
+            self._postures[swing] = Model(f"{self.key} {swing}", [Part(joined(meshes))])
+        return self._postures[swing]
+
     @cached_property
-    def bulge_m(self) -> float:
-        """How far, at most, a part stands out from an upright plane through its centre."""
-        solids = [part for part in self.parts if not part.is_flat]
-        return max(
-            (float(np.ptp(part.points[:, :2], axis=0).max()) / 2 for part in solids), default=0
-        )
+    def _postures(self) -> dict[float, "Model"]:
+        return {}
 
 
 def unit(vectors: Array) -> Array:

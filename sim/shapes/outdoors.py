@@ -25,7 +25,7 @@ def building(size: Vector, variant: int, colour: str | None) -> list[Mesh]:
     bays, x = max(1, round(width / _BAY_M)), depth / 2
     stretch = (1, width / bays / _STOREY_M, 1)
     upper = box((depth, bays * _STOREY_M, top - _STOREY_M), _storey(colour), (0, 0, _STOREY_M))
-    stone, glass = paint("#e4dfd3", "plaster"), paint("#3d5566", "patches")
+    stone, glass = paint("#e4dfd3", "plaster"), _shop_window(variant % 3)
     name, shop_colour = _SHOPS[variant % len(_SHOPS)]
     meshes = [
         upper.scaled(stretch),
@@ -122,6 +122,21 @@ def _storey(colour: str) -> Paint:
     wall[27:95, 62:66] = wall[50:53, 40:88] = wall[98:103, 29:99] = rgb("#f0ece2")
     wall[103:107, 31:97] *= 0.72
     return Paint(to_picture(wall), _STOREY_M)
+
+
+@lru_cache(maxsize=3)
+def _shop_window(seed: int) -> Paint:
+    """Goods on two shelves, behind glass that mirrors the sky."""
+    rng = np.random.default_rng(seed)
+    inside = np.tile(np.linspace(rgb("#8a7a5c"), rgb("#3a3c40"), 64)[:, None], (1, 80, 1))
+    for shelf in (34, 56):
+        inside[shelf : shelf + 2] = rgb("#d9d2c2")
+        for left in range(5, 72, 12):
+            top, right = shelf - rng.integers(6, 15), left + rng.integers(6, 11)
+            inside[top:shelf, left:right] = rgb(rng.choice(_WALLS)) * rng.uniform(0.8, 1.15)
+    slant = np.add.outer(np.arange(64), np.arange(80))[..., None]
+    sheen = 0.2 + 0.16 * (np.abs(slant - 42) < 13)
+    return Paint(to_picture(inside + sheen * (rgb("#a9c8e0") - inside)))
 
 
 def _advert() -> Paint:

@@ -8,7 +8,7 @@ import numpy as np
 
 from saccadia.hal.arrays import Array, Image
 from saccadia.sim.shapes.mesh import Mesh, Paint, Part, facets, panels
-from saccadia.sim.shapes.paints import mottle, rgb, to_picture, write
+from saccadia.sim.shapes.paints import mottle, paint, rgb, to_picture, write
 
 _CAR_COLOURS = ("#2d5fa8", "#e8e8e4", "#b52f2a", "#e0b030", "#2f7a62", "#9aa3ad", "#34383f")
 _GLASS, _TYRE, _LAMP, _TAIL = "#2b3d4d", "#1b1b1e", "#fff6d6", "#e0382c"
@@ -119,6 +119,9 @@ def _vehicle(
         quad = np.array([(x0, -half, z0), (x0, half, z0), (x1, half, z1), (x1, -half, z1)])
         upright = quad if z1 >= z0 else np.roll(quad, 2, axis=0)
         meshes.append(panels(upright, Paint(skin.picture)))
+    x, y = 0.95 * outline[0, 0], half - 0.3
+    shadow = [(-x, -y, 0.02), (x, -y, 0.02), (x, y, 0.02), (-x, y, 0.02)]
+    meshes.append(panels(shadow, paint("#303237")))
     return [Part([mesh], is_flat=True) for mesh in meshes]
 
 

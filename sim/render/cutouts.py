@@ -1,0 +1,94 @@
+"""Which cards show the actors at an instant, and where those cards lie before the camera."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from saccadia.hal.arrays import Array
+from saccadia.hal.geometry import Pinhole
+from saccadia.sim.cast import Figure
+from saccadia.sim.render.cards import Card, Viewpoint, cards_of
+from saccadia.sim.render.studio import Studio
+from saccadia.sim.render.tiles import range_code
+from saccadia.sim.shapes.mesh import Model
+
+_SMALL_PX, _SMALL_POSTURES = 28, 4
+"""A figure this small is one card, in so many postures a unit of swing: a pixel apart at most."""
+
+
+class Layout(NamedTuple):
+    """The cards in view, the furthest first."""
+
+    cards: list[Card]
+    sheets: Array
+    """n × 3 × 7, in the camera's pixels."""
+    codes: list[int]
+    """The range code of the near side of each card's actor."""
+
+
+class Cutouts:
+    """Lays out actors for a camera at `eye`."""
+
+    def __init__(self, studio: Studio, camera: Pinhole, eye: Array) -> None:
+        self._studio, self._camera, self._eye = studio, camera, eye.tolist()
+        self._looks: dict[int, tuple[Model, Viewpoint, list[Card], Array]] = {}
+
+    def lay_out(self, axes: Array, figures: Sequence[Figure]) -> Layout | None:
+        """Place the cards for a camera with `axes`; None if nobody is in view."""
+        focal, (eye_x, eye_y, eye_z) = self._camera.focal_px, self._eye
+        cards: list[Card] = []
+        sheets, motions, turns, counts, fronts = [], [], [], [], []
+        for distance, (member, model, x, y, z, heading, swing) in self._in_view(axes, figures):
+            x, y, z = x - eye_x, y - eye_y, z - eye_z
+            cos, sin, (length, width, height) = math.cos(heading), math.sin(heading), model.size
+            ahead, left, up = -cos * x - sin * y, sin * x - cos * y, -z - height / 2
+            viewpoint = Viewpoint.of(ahead, left, up, focal)
+            swing = swing if model.has_joints else 0.0
+            if math.hypot(length, width, height) * focal < _SMALL_PX * distance:
+                model = model.frozen(round(swing * _SMALL_POSTURES) / _SMALL_POSTURES)
+            elif model.has_joints and not swing:
+                model = model.frozen(0.0)
+            own, own_sheets = self._look(member, model, viewpoint)
+            cards += own
+            sheets.append(own_sheets)
+            counts.append(len(own))
+            motions += cos, -sin, 0, x, sin, cos, 0, y, 0, 0, 1, z
+            for card in own:
+                turns += 1.0, math.cos(card.gain * swing), math.sin(card.gain * swing)
+            bulk = length * abs(ahead) + width * abs(left) + height * abs(up)
+            fronts.append(distance - bulk / 2 / distance)
+        if not cards:
+            return None
+        swung = (np.array(turns).reshape(-1, 1, 3) @ np.concatenate(sheets)).reshape(-1, 4, 7)
+        to_pixels = self._camera.matrix @ axes.T @ np.array(motions).reshape(-1, 3, 4)
+        codes = range_code(np.array(fronts)).repeat(counts).tolist()
+        return Layout(cards, to_pixels.repeat(counts, axis=0) @ swung, codes)
+
+    def _in_view(self, axes: Array, figures: Sequence[Figure]) -> list[tuple[float, Figure]]:
+        """Return the figures that may reach into the view, with their distances, furthest first."""
+        camera, (eye_x, eye_y, eye_z) = self._camera, self._eye
+        (right_x, down_x, ahead_x), (right_y, down_y, ahead_y), (_, down_z, ahead_z) = axes.tolist()
+        wide, high = camera.width / 2 / camera.focal_px, camera.height / 2 / camera.focal_px
+        wide_slant, high_slant = math.hypot(1, wide), math.hypot(1, high)
+        found = []
+        for figure in figures:
+            size = figure.model.size
+            x, y, z = figure.x - eye_x, figure.y - eye_y, figure.z - eye_z + size[2] / 2
+            ahead, radius = ahead_x * x + ahead_y * y + ahead_z * z, 0.55 * math.hypot(*size)
+            if (
+                abs(right_x * x + right_y * y) < wide * ahead + wide_slant * radius
+                and abs(down_x * x + down_y * y + down_z * z) < high * ahead + high_slant * radius
+            ):
+                found.append((math.hypot(x, y, z, 1e-3), figure))
+        return sorted(found, reverse=True)
+
+    def _look(self, member: int, model: Model, viewpoint: Viewpoint) -> tuple[list[Card], Array]:
+        """Return an actor's cards and their stacked sheets, which seldom change between frames."""
+        look = self._looks.get(member)
+        if look is None or look[0] is not model or look[1] != viewpoint:
+            cards = cards_of(self._studio, model, viewpoint)
+            sheets = np.array([card.sheets for card in cards]).reshape(-1, 3, 28)
+            self._looks[member] = look = model, viewpoint, cards, sheets
+        return look[2:]
