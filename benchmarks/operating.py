@@ -3,6 +3,7 @@
 Run it on a quiet machine: `python benchmarks/operating.py`.
 """
 
+import mmap
 import multiprocessing
 import tempfile
 import time
@@ -77,21 +78,51 @@ def watching_costs() -> None:
             print(f"| {label} | {alone:.2f} ms | {both:.2f} ms | {loop:+.0%} | {cpu:+.0%} |")
 
 
+def report_cost(out: str) -> tuple[float, int]:
+    """Return a run's report's seconds and bytes. It is begun as the summary is finished."""
+    summary, report = (Path(out, name).stat() for name in ("summary.json", "report.html"))
+    return report.st_mtime - summary.st_mtime, report.st_size
+
+
 def report_costs() -> None:
     print("\n| Camera | Run | Report | Share of the run's length | Size |\n|---|---|---|---|---|")
-    for width, height, seconds in ((320, 240, 2), (320, 240, 20), (1280, 720, 10), (84, 84, 600)):
+    for width, height, seconds in ((320, 240, 2), (320, 240, 20), (1280, 720, 10)):
         with tempfile.TemporaryDirectory() as out:
             rig = {"camera": {"width": width, "height": height}}
             saccadia.run("bus-stop", out=out, seconds=seconds, rig=rig)
-            summary, report = (Path(out, name).stat() for name in ("summary.json", "report.html"))
-        took = report.st_mtime - summary.st_mtime
+            took, size = report_cost(out)
         print(
             f"| {width}×{height} | {seconds} s | {took:.1f} s | {took / seconds:.0%}"
-            f" | {report.st_size / 1e6:.1f} MB |"
+            f" | {size / 1e6:.1f} MB |"
         )
+
+
+def memory(minutes: int = 20) -> None:
+    """Watch the resident size over a long run with everything on. It needs Linux."""
+    sizes = {}
+
+    def note(event) -> None:
+        pages = int(Path("/proc/self/statm").read_text().split()[1])
+        sizes.setdefault(int(event.time // 240), (event.time, pages * mmap.PAGESIZE))
+
+    with tempfile.TemporaryDirectory() as out:
+        saccadia.run(
+            "bus-stop",
+            out=out,
+            seconds=60 * minutes,
+            rig={"camera": {"width": 84, "height": 84}},
+            record=True,
+            live=True,
+            real_time=False,
+            on_live=lambda url: None,
+            on_start=lambda policy: policy.on_event(note),
+        )
+        print(f"\nA run of {minutes} minutes at 84×84: report in {report_cost(out)[0]:.1f} s")
+    print(", ".join(f"{size / 1e6:.0f} MB at {t / 60:.0f} min" for t, size in sizes.values()))
 
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     watching_costs()
     report_costs()
+    memory()

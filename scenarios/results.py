@@ -1,15 +1,16 @@
 """The files that a run leaves, however it ends."""
 
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from saccadia.attention.modes import Mode
 from saccadia.robot.loop import Step
 from saccadia.robot.policy import Policy
+from saccadia.scenarios.film import pictures, to_webm
 from saccadia.scenarios.history import History
-from saccadia.scenarios.output import TableWriter
+from saccadia.scenarios.output import TableWriter, progress_bar
 from saccadia.scenarios.run_report import write_report
 from saccadia.scenarios.run_setup import Setup
 from saccadia.scenarios.summary import Summary
@@ -23,6 +24,14 @@ _TRACE_COLUMNS = (
 )
 
 
+class Wanted(NamedTuple):
+    """The optional outputs."""
+
+    report: bool
+    recording: bool
+    progress_bar: bool
+
+
 class Results:
     """Takes a run's steps while it is entered, and completes the files when it is left.
 
@@ -31,8 +40,7 @@ class Results:
         setup: The run's env, just reset. It must stay open until the files are complete.
         policy: The run's policy.
         stored: Its settings, from `RunSettings.stored`.
-        report: Whether to write the report.
-        record: Whether to write the recording.
+        wanted: What to make beside the trace and the summary.
     """
 
     def __init__(
@@ -41,22 +49,21 @@ class Results:
         setup: Setup,
         policy: Policy,
         stored: Mapping[str, Any],
-        *,
-        report: bool,
-        record: bool,
+        wanted: Wanted,
     ) -> None:
         rig = setup.env.rig.spec
         self.summary = Summary(setup.env, setup.name, stored)
         self._folder, self._policy, self._outside = folder, policy, setup.outside
+        self._show_progress = wanted.progress_bar
         self._history = History(rig.camera.pinhole)
         self._takers: list[Callable[[Step], None]] = [self.summary.add]
-        if report:
+        if wanted.report:
             self._takers.append(self._history.add)
         # A run that is killed still leaves its settings.
         self.summary.write(folder / SUMMARY)
         with ExitStack() as files:
             self._trace = files.enter_context(TableWriter(folder / TRACE, _TRACE_COLUMNS))
-            if record:
+            if wanted.recording:
                 from saccadia.robot.recorder import Recorder
 
                 recorder = Recorder(folder / RECORDING, rig, stored)
@@ -84,11 +91,14 @@ class Results:
         finally:
             self.summary.end(error)
             # If the disk is what failed, the first error is the one to tell.
-            with suppress(OSError) if error else ExitStack():
+            with suppress(OSError) if error else nullcontext():
                 self._complete()
 
     def _complete(self) -> None:
         self.summary.write(self._folder / SUMMARY)
-        if self._history.shots:
+        history = self._history
+        if history.shots:
+            frames = pictures(history, self._outside)
+            bar = progress_bar("report", frames, total=len(history.shots), show=self._show_progress)
             facts = self.summary.as_dict()
-            write_report(self._folder / REPORT, facts, self._history, self._policy, self._outside)
+            write_report(self._folder / REPORT, facts, history, self._policy, to_webm(bar))

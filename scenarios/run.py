@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from saccadia.hal.clock import WallClock
+from saccadia.hal.clock import VirtualClock, WallClock
 from saccadia.hal.settings import parse_overrides
 from saccadia.robot.console import Console
 from saccadia.robot.live import LOOPBACK, LiveServer
 from saccadia.robot.loop import Step, closed_loop
 from saccadia.robot.policy import Policy
 from saccadia.scenarios.output import check_folder, claim_folder, progress_bar
-from saccadia.scenarios.results import RESULTS, Results
+from saccadia.scenarios.results import RESULTS, Results, Wanted
 from saccadia.scenarios.run_report import describe
 from saccadia.scenarios.run_settings import gather
 from saccadia.scenarios.run_setup import set_up
@@ -89,10 +89,11 @@ def run(
             on_start(policy)
         folder = claim_folder(out, RESULTS, overwrite)
         steps = closed_loop(env, policy, observation)
-        if bool(live) if real_time is None else real_time:
+        is_paced = bool(live) if real_time is None else real_time
+        if is_paced and isinstance(env.rig.devices.clock, VirtualClock):
             steps = _in_real_time(steps)
         with (
-            Results(folder, setup, policy, stored, report=report, record=record) as results,
+            Results(folder, setup, policy, stored, Wanted(report, record, progress)) as results,
             serving,
             progress_bar(name, steps, total=setup.steps, unit="step", show=progress) as bar,
         ):

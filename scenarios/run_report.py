@@ -9,7 +9,6 @@ from saccadia.robot.console import zones_of
 from saccadia.robot.policy import Policy
 from saccadia.robot.thumbnails import data_uri
 from saccadia.scenarios import charts
-from saccadia.scenarios.film import Outside, pictures, to_webm
 from saccadia.scenarios.history import History
 from saccadia.scenarios.metrics import METRICS
 from saccadia.scenarios.page import Page
@@ -22,7 +21,7 @@ def write_report(
     summary: Mapping[str, Any],
     history: History,
     policy: Policy,
-    outside: Outside | None,
+    webm: bytes,
 ) -> None:
     """Write the page for a run of at least one step."""
     settings = summary["settings"]
@@ -31,7 +30,7 @@ def write_report(
         cause = summary["error"] or "it was interrupted"
         page.text(f"This run stopped after {summary['seconds']:.1f} s: {cause}.", warning=True)
     page.tiles(headlines(summary))
-    _add_player(page, history, policy, outside)
+    _add_player(page, history, policy, webm)
     if settings["policy"]["name"].lower() == "search":
         from saccadia.scenarios.search_report import add_search_figures
 
@@ -39,9 +38,7 @@ def write_report(
     _add_figures(page, summary)
     page.heading("Repeat this run")
     page.code("saccadia run --config summary.json --out again")
-    page.code(
-        json.dumps(settings, indent=2, ensure_ascii=False, default=str), folded_under="All settings"
-    )
+    page.code(json.dumps(settings, indent=2, ensure_ascii=False), folded_under="All settings")
     page.write(path)
 
 
@@ -69,7 +66,7 @@ def describe(settings: Mapping[str, Any]) -> str:
     return " · ".join(filter(None, parts))
 
 
-def _add_player(page: Page, history: History, policy: Policy, outside: Outside | None) -> None:
+def _add_player(page: Page, history: History, policy: Policy, webm: bytes) -> None:
     times, poses_deg, probabilities = history.samples()
     scan_path = charts.scan_path(poses_deg, probabilities)
     shots = [
@@ -82,14 +79,12 @@ def _add_player(page: Page, history: History, policy: Policy, outside: Outside |
         }
         for shot in history.shots
     ]
-    caption = "What the camera saw. The ring is the gaze, and the cross is where the head points."
-    if outside is not None:
-        caption += " On the right is its world, from outside."
+    caption = "In the camera's view, the ring is the gaze and the cross is where the head points."
     if (start := history.shots[0].time) > 0:
         caption += f" The video holds the end of the run, from {start:,.0f} s on."
     page.add(
         "run.html",
-        video=data_uri("video/webm", to_webm(pictures(history, outside))),
+        video=data_uri("video/webm", webm),
         caption=caption,
         shots=shots,
         zones=zones_of(policy),

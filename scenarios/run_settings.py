@@ -18,6 +18,7 @@ from saccadia.robot.policy import Policy, PolicyContext
 from saccadia.scenarios.policies import make_policy, policy_settings
 
 RUN_FORMAT = 1
+_CHOICE_KEYS = {"name", "preset", "model", "saliency"}
 _FILE_KEYS = ("scenario", "footage", "camera", "rig", "model")
 
 
@@ -35,11 +36,11 @@ class PolicyChoice(Settings):
     def _gather(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
             return data
-        own = {key: value for key, value in data.items() if key not in cls.model_fields}
+        own = {key: value for key, value in data.items() if key not in _CHOICE_KEYS}
         if clash := own.keys() & {"env", "seed"}:
             raise InputError(f"{clash.pop()!r} is not a policy's setting")
         chosen = {key: value for key, value in data.items() if key not in own}
-        return chosen | {"settings": merge(chosen.get("settings", {}), own)}
+        return chosen | {"settings": own}
 
     def check(self) -> None:
         """Refuse a wrong name or setting, before any device is opened."""
@@ -60,14 +61,14 @@ class PolicyChoice(Settings):
         if ":" in self.name:
             return self
         full = getattr(policy, "settings", None) or policy_settings(self.name, None, self.settings)
-        settings = (
-            full.model_dump(mode="json", exclude=set(type(self).model_fields)) if full else {}
-        )
+        settings = full.model_dump(mode="json", exclude=_CHOICE_KEYS) if full else {}
         return self.model_copy(update={"model": None, "settings": settings})
 
     def table(self) -> dict[str, Any]:
         """Return the table that gives this choice."""
-        return self.model_dump(mode="json", exclude={"settings"}) | self.settings
+        table = self.model_dump(mode="json")
+        table.update(table.pop("settings"))
+        return table
 
 
 class RunSettings(Settings):
@@ -91,11 +92,19 @@ class RunSettings(Settings):
     def _readable(cls, version: int) -> int:
         return check_format(version, RUN_FORMAT)
 
+    @field_validator("scenario", "footage")
+    @classmethod
+    def _is_no_url(cls, source: Any) -> Any:
+        if isinstance(source, str) and "://" in source:
+            raise InputError(f"{redact(source)} is not a file: a camera's address goes in --camera")
+        return source
+
     def stored(self, policy: Policy, scenario: str | dict[str, Any] | None) -> dict[str, Any]:
         """Return what a summary or a recording keeps of the settings that built `policy`."""
         tables = self.model_dump(mode="json") | {
             "scenario": scenario,
-            "footage": self.footage and str(Path(self.footage).resolve()),
+            "footage": _absolute(self.footage),
+            "camera": _absolute(self.camera),
             "rig": policy.context.rig.model_dump(mode="json"),
             "policy": self.policy.spelt_out(policy).table(),
         }
@@ -169,9 +178,19 @@ def _beside(config: Path, table: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in values.items():
         if key == "policy" and isinstance(value, Mapping):
             values[key] = _beside(config, value)
-        elif key in _FILE_KEYS and isinstance(value, str) and (config.parent / value).is_file():
+        elif key in _FILE_KEYS and isinstance(value, str) and _is_file(config.parent, value):
             values[key] = config.parent / value
     return values
+
+
+def _absolute(source: int | str | None) -> int | str | None:
+    if isinstance(source, str) and _is_file(Path(), source):
+        return str(Path(source).absolute())
+    return source
+
+
+def _is_file(folder: Path, source: str) -> bool:
+    return "://" not in source and (folder / source).is_file()
 
 
 def _masked(value: Any) -> Any:

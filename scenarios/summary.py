@@ -96,7 +96,7 @@ class Summary:
         """Save the summary. If the disk is full, the last one saved stays whole."""
         draft = path.with_name(f".{path.name}")
         try:
-            draft.write_text(json.dumps(self.as_dict(), indent=2, default=str) + "\n")
+            draft.write_text(json.dumps(self.as_dict(), indent=2) + "\n")
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
