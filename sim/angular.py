@@ -50,7 +50,7 @@ class _Field(Settings):
         return courses, self._holds(courses).cumprod(axis=1).sum(axis=1)
 
     def _leg(self, course: Array, seconds: float, site: Site) -> Leg:
-        """Follow a course, or the start of one, at the pace that covers a whole one in `seconds`."""
+        """Follow a course, or its start, at the pace that covers a whole one in `seconds`."""
         knots = seconds / _KNOTS * np.arange(len(course))
         return Leg(
             knots[-1], lambda at: site.centred_on(between(at, knots, course), self.distance_m)

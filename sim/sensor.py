@@ -86,7 +86,7 @@ def _smear(quarter_px: int) -> Array:
 
 @lru_cache(maxsize=2)
 def _noise_bank(picture_bytes: int) -> Array:
-    """Gaussian noise, from which each frame takes a stretch. Drawing it afresh costs 50 times more."""
+    """Gaussian noise from which each frame takes a stretch, as drawing it afresh is slow."""
     quantiles = np.array([NormalDist().inv_cdf((level + 0.5) / 256) for level in range(256)])
     levels = np.rint(128 + _NOISE_LEVELS * quantiles).astype(np.uint8)
     lots = np.random.default_rng(0).bytes(picture_bytes + max(picture_bytes, _LEAST_BANK))

@@ -36,7 +36,7 @@ class Card(NamedTuple):
     relief: Array
     """Each pixel's depth as a share of its plane's; infinite beside the part."""
     sheets: Array
-    """3 × 4 × 7: the part's sheet is the first, plus the others by the cosine and sine of its turn."""
+    """3 × 4 × 7: its sheet is the first, plus the others by the cosine and sine of its turn."""
     gain: float
     is_flat: bool
 
@@ -105,11 +105,11 @@ def _panel_scales(part: Part, eye: Vector, scale: int) -> tuple[int, ...]:
     A panel seen at a slant needs fewer pixels that way, or warping it would alias.
     """
     right, down, facing = (unit(part.centre - eye) @ _panel_axes(part)).tolist()
-    if facing < -_GRAZING:
+    if facing < -_FINEST_TURN * 0.7:
         return ()
-    return tuple(
-        scale + round(math.log2(max(1 - slant**2, _GRAZING**2))) for slant in (right, down)
-    )
+    shares = [max(1 - slant**2, _GRAZING**2) for slant in (right, down)]
+    skew = max(facing, _GRAZING) / math.sqrt(math.prod(shares))
+    return tuple(scale + round(math.log2(share * min(skew, 1))) for share in shares)
 
 
 def _panel_axes(part: Part) -> Array:

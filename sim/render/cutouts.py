@@ -11,11 +11,8 @@ from saccadia.hal.geometry import Pinhole
 from saccadia.sim.cast import Figure
 from saccadia.sim.render.cards import Card, Viewpoint, cards_of
 from saccadia.sim.render.studio import Studio
-from saccadia.sim.render.tiles import range_code
+from saccadia.sim.render.tiles import detail_px, range_code
 from saccadia.sim.shapes.mesh import Model
-
-_SMALL_PX, _SMALL_POSTURES = 28, 4
-"""A figure this small is one card, in so many postures a unit of swing: a pixel apart at most."""
 
 
 class Layout(NamedTuple):
@@ -37,7 +34,7 @@ class Cutouts:
 
     def lay_out(self, axes: Array, figures: Sequence[Figure]) -> Layout | None:
         """Place the cards for a camera with `axes`; None if nobody is in view."""
-        focal, (eye_x, eye_y, eye_z) = self._camera.focal_px, self._eye
+        focal, (eye_x, eye_y, eye_z) = detail_px(self._camera), self._eye
         cards: list[Card] = []
         sheets, motions, turns, counts, fronts = [], [], [], [], []
         for distance, (member, model, x, y, z, heading, swing) in self._in_view(axes, figures):
@@ -45,11 +42,7 @@ class Cutouts:
             cos, sin, (length, width, height) = math.cos(heading), math.sin(heading), model.size
             ahead, left, up = -cos * x - sin * y, sin * x - cos * y, -z - height / 2
             viewpoint = Viewpoint.of(ahead, left, up, focal)
-            swing = swing if model.has_joints else 0.0
-            if math.hypot(length, width, height) * focal < _SMALL_PX * distance:
-                model = model.frozen(round(swing * _SMALL_POSTURES) / _SMALL_POSTURES)
-            elif model.has_joints and not swing:
-                model = model.frozen(0.0)
+            model = model if swing else model.at_rest
             own, own_sheets = self._look(member, model, viewpoint)
             cards += own
             sheets.append(own_sheets)

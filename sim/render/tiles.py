@@ -17,11 +17,17 @@ from saccadia.sim.render.warping import landings, sheet
 from saccadia.sim.scenery import Scenery
 
 _TILE_PX, _WIDEST_TILE = 300, math.radians(60)
+_SHARP_FOCAL_PX, _LEAST_DETAIL = 600.0, 0.65
 _MARGIN_PX = 3
 _PREPARED_PIXELS = 800_000
 _GROUND_M = 0.2
 """Scenery lower than this hides nobody, or the floor in front of a foot would cut it off."""
 _NEAREST_M, _CODES_PER_E = 0.2, 36.0
+
+
+def detail_px(camera: Pinhole) -> float:
+    """Return the focal length to draw at. A large picture's is cut, as real lenses are soft."""
+    return min(camera.focal_px, max(_SHARP_FOCAL_PX, _LEAST_DETAIL * camera.focal_px))
 
 
 def range_code(metres: Array) -> Array:
@@ -57,13 +63,14 @@ class Tiles:
 
     def __init__(self, scenery: Scenery, camera: Pinhole, eye: Array) -> None:
         self._scenery, self._camera, self._eye = scenery, camera, eye
-        self._key = scenery.key, camera.focal_px, *eye.tolist()
-        self._rows = _rows(camera.focal_px)
+        self._focal_px = detail_px(camera)
+        self._key = scenery.key, self._focal_px, *eye.tolist()
+        self._spot = math.pi / _rows(self._focal_px) / 8
 
     def prepare(self, pose: Pose) -> None:
         """Draw the tiles nearest to `pose` ahead of need, as many as take about half a second."""
         pixels = 0
-        for cell in _around(self._camera.focal_px, pose, 900 / self._camera.focal_px):
+        for cell in _around(self._focal_px, pose, 900 / self._focal_px):
             pixels += math.prod(cell.size)
             if pixels > _PREPARED_PIXELS:
                 return
@@ -80,7 +87,7 @@ class Tiles:
         return self._fill(view, pose, attrgetter("ranges"), cv2.INTER_NEAREST)
 
     def _fill(self, view: Array, pose: Pose, layer: Callable[[_Tile], Array], flags: int) -> Array:
-        camera, spot = self._camera, math.pi / self._rows / 8
+        camera, spot = self._camera, self._spot
         cells, sheets = _near(camera, round(pose.pan / spot), round(pose.tilt / spot), spot)
         projected = camera.matrix @ rotation_camera_to_base(pose).T @ sheets
         # The nearest tile covers the most. It goes first, when the quicker border does no harm.
@@ -95,7 +102,7 @@ class Tiles:
         return PICTURES.get((self._key, cell.row, cell.column), self._draw, cell)
 
     def _draw(self, cell: _Cell) -> _Tile:
-        focal, axes = self._camera.focal_px, rotation_camera_to_base(cell.centre)
+        focal, axes = self._focal_px, rotation_camera_to_base(cell.centre)
         lens = Lens(self._eye, axes, (focal, focal), cell.centre_px, cell.size)
         samples = 2 if focal > 200 else 4
         rgba, depth = self._scenery.studio.shoot(self._scenery.bodies(), lens.finer(samples))
@@ -119,7 +126,7 @@ def _near(camera: Pinhole, pan: int, tilt: int, spot: float) -> tuple[list[_Cell
     """Return the cells that a view may touch from within half a `spot` of a grid point."""
     pose = Pose(pan * spot, tilt * spot)
     reach = math.atan(math.hypot(camera.width, camera.height) / 2 / camera.focal_px) + spot
-    cells = _around(camera.focal_px, pose, reach)
+    cells = _around(detail_px(camera), pose, reach)
     sheets = np.array([cell.sheet for cell in cells])
     # A cell is out of sight if all its corners lie beyond one side of the view.
     across, down = (min(half / 2 + spot, math.pi / 2) for half in (camera.fov, camera.vertical_fov))

@@ -45,14 +45,9 @@ class Mesh:
 
     def moved(self, to: ArrayLike = (0, 0, 0), heading: float = 0.0) -> Self:
         """Return this mesh turned left by `heading` radians, then carried to `to`."""
-        return self.posed(np.column_stack([turning(heading), np.asarray(to)]))
-
-    def posed(self, motion: Array) -> Self:
-        """Return this mesh after a rigid motion, whose first three rows are rotation and shift."""
-        turn = motion[:3, :3].T
-        return replace(
-            self, corners=self.corners @ turn + motion[:3, 3], normals=self.normals @ turn
-        )
+        turn = turning(heading).T
+        corners = self.corners @ turn + np.asarray(to)
+        return replace(self, corners=corners, normals=self.normals @ turn)
 
     def scaled(self, factors: ArrayLike) -> Self:
         """Return this mesh stretched along each axis."""
@@ -103,7 +98,7 @@ class Part:
 
     @cached_property
     def hinge(self) -> Array:
-        """3 × 4 × 4: its motion is the first, plus the others by the cosine and sine of its turn."""
+        """3 × 4 × 4: its motion is the first, plus the others by its turn's cosine and sine."""
         x, _, z = self.pivot
         return np.array(
             [
@@ -122,11 +117,6 @@ class Model:
     parts: Sequence[Part]
 
     @cached_property
-    def has_joints(self) -> bool:
-        """Whether any part swings."""
-        return any(part.gain for part in self.parts)
-
-    @cached_property
     def outline(self) -> Array:
         """Its outermost points in 26 directions, which stand in for it in ground truth."""
         points = np.concatenate([part.points for part in self.parts])
@@ -140,16 +130,13 @@ class Model:
         length, width, height = np.ptp(self.outline, axis=0).tolist()
         return length, width, height
 
-    def frozen(self, swing: float) -> "Model":
-        """Return it as a single rigid part, in its posture at `swing`."""
-        if swing not in self._postures:
-            meshes = [mesh.posed(part.motion(swing)) for part in self.parts for mesh in part.meshes]
-            self._postures[swing] = Model(f"{self.key} {swing}", [Part(joined(meshes))])
-        return self._postures[swing]
-
     @cached_property
-    def _postures(self) -> dict[float, "Model"]:
-        return {}
+    def at_rest(self) -> "Model":
+        """The same without joints, which takes fewer cards to draw."""
+        if not any(part.gain for part in self.parts):
+            return self
+        meshes = joined(mesh for part in self.parts for mesh in part.meshes)
+        return Model(f"{self.key} at rest", [Part(meshes)])
 
 
 def unit(vectors: Array) -> Array:
