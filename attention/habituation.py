@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from saccadia.attention.motion import Motion
 from saccadia.hal.arrays import Array
 
 _PATCH = math.radians(2.0)
 _COLUMNS, _ROWS = round(math.tau / _PATCH) + 1, round(math.pi / _PATCH) + 1
 _HEADING_MEMORY_S = 0.7
-_MEMORY_S = 20.0
-_REVERSALS_S = 0.45
+_MEMORY_S = 60.0
+_REVERSALS_S = 0.3
 """A place is wholly familiar once its motion has spent this long turning back on itself."""
 
 
@@ -27,8 +28,9 @@ class Habituation:
         self._heading = np.zeros(_ROWS * _COLUMNS, complex)
         self._reversals_s = np.zeros(_ROWS * _COLUMNS)
 
-    def update(self, directions: Array, rates: Array, dt: float) -> Array:
-        """Take in n moving cells, and return how familiar each one's place is, from 0 to 1."""
+    def update(self, motion: Motion) -> Array:
+        """Return how familiar the place of each moving cell is, from 0 to 1."""
+        directions, rates, dt = motion.directions, motion.rates, motion.dt
         self._time += dt
         column, row = ((directions + (math.pi, math.pi / 2)) / _PATCH).astype(np.intp).T
         places = row * _COLUMNS + column
@@ -37,10 +39,12 @@ class Habituation:
         # Only places with motion are touched, so each fades by the time since it last had some.
         elapsed = self._time - self._seen_at[places]
         heading = self._heading[places] * np.exp(-elapsed / _HEADING_MEMORY_S)
-        reversing = (unit * heading.conjugate()).real < -0.05
+        reversing = ((unit * heading.conjugate()).real < -0.05) * motion.reliability
         reversals_s = self._reversals_s[places] * np.exp(-elapsed / _MEMORY_S) + reversing * dt
         self._seen_at[places] = self._time
-        self._heading[places] = heading + unit * -math.expm1(-dt / _HEADING_MEMORY_S)
+        self._heading[places] = heading + unit * motion.reliability * -math.expm1(
+            -dt / _HEADING_MEMORY_S
+        )
         self._reversals_s[places] = np.minimum(reversals_s, 3 * _REVERSALS_S)
         familiarity: Array = np.minimum(reversals_s / _REVERSALS_S, 1) ** 2
         return familiarity

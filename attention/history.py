@@ -23,11 +23,15 @@ class Past(NamedTuple):
     """Smoothed."""
     travel: Array
     """How far it has come lately; swaying adds up to nothing."""
+    path: Array
+    """The length of that way, with every turn."""
     evidence: Array
     """Seconds for which it has been clearly seen."""
     unseen_s: Array
     is_other: Array
     """Whether it has been seen beside the target, and so cannot be the target."""
+    shunned_s: Array
+    """For how much longer it is to be left alone."""
 
 
 class History:
@@ -35,16 +39,19 @@ class History:
 
     def __init__(self) -> None:
         nothing, no_points = np.empty(0), np.empty(0, complex)
-        self._past = Past(no_points, no_points, no_points, nothing, nothing, np.empty(0, bool))
+        self._past = Past(*[no_points] * 3, nothing, nothing, nothing, nothing > 0, nothing)
 
     def update(self, things: Things, dt: float) -> Past:
-        """Return the history of each of `things`. Changes to its `is_other` are remembered."""
+        """Return the history of each of `things`. Changes made to it are remembered."""
         past = self._past
         direction, velocity = things.directions @ (1, 1j), things.velocities @ (1, 1j)
         predicted = past.direction + past.velocity * dt
         clarity = np.minimum(things.mass * things.reliability / 5, 1) * things.reliability
         nothing = np.zeros(len(direction))
-        now = Past(direction, velocity, velocity * dt, clarity * dt, nothing, nothing > 0)
+        step = velocity * dt
+        now = Past(
+            direction, velocity, step, abs(step), clarity * dt, nothing, nothing > 0, nothing.copy()
+        )
         waiting = past.unseen_s < _DROPOUT_S
         if len(direction) and len(predicted):
             offset = direction[:, None] - predicted
@@ -58,13 +65,16 @@ class History:
             linked = cost[np.arange(len(parent)), parent] < 2.5
             evidence = past.evidence[parent] * linked
             keep = np.minimum(math.exp(-dt / _VELOCITY_MEMORY_S), evidence / (evidence + dt))
+            lately = linked * math.exp(-dt / _TRAVEL_MEMORY_S)
             now = Past(
                 direction,
                 velocity + keep * (past.velocity[parent] - velocity),
-                now.travel + past.travel[parent] * linked * math.exp(-dt / _TRAVEL_MEMORY_S),
+                now.travel + past.travel[parent] * lately,
+                now.path + past.path[parent] * lately,
                 now.evidence + evidence,
                 nothing,
                 past.is_other[parent] & linked,
+                (past.shunned_s[parent] - dt) * linked,
             )
             waiting[parent[linked]] = False
         missing = past._replace(direction=predicted, unseen_s=past.unseen_s + dt)

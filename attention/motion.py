@@ -1,6 +1,7 @@
 """From pictures to motion saliency, while the camera moves."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +12,7 @@ from pydantic import Field
 from saccadia.attention import egomotion
 from saccadia.attention.flow import CellFlow, cell_centres, cell_means, farneback_flow, sparse_flow
 from saccadia.attention.rarity import Rarity
+from saccadia.attention.zones import Zone, ignored
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.settings import Settings
@@ -65,6 +67,13 @@ class Motion:
         return cv2.addWeighted(self.conspicuity[0], 0.5, self.conspicuity[1], 0.5, 0)
 
     @property
+    def moving(self) -> Array:
+        """`cells` as a mask of rows × columns."""
+        mask = np.zeros((self.grid.height, self.grid.width), bool)
+        mask.ravel()[self.cells] = True
+        return mask
+
+    @property
     def rate_map(self) -> Array:
         """`rates` as rows × columns × 2, zero where nothing moves."""
         rates = np.zeros((self.grid.height * self.grid.width, 2), np.float32)
@@ -75,11 +84,14 @@ class Motion:
 class MotionSaliency:
     """Turns a stream of pictures from one camera into `Motion`.
 
-    Pictures are first reduced to about 320×240, so the cost hardly depends on their size.
+    Pictures are first reduced to about 320×240, so the cost hardly depends on their size. Motion
+    in the `ignore` zones is dropped before it can make anything else seem common.
     """
 
-    def __init__(self, settings: MotionSettings, camera: Pinhole) -> None:
-        self._settings = settings
+    def __init__(
+        self, settings: MotionSettings, camera: Pinhole, ignore: Sequence[Zone] = ()
+    ) -> None:
+        self._settings, self._ignore = settings, ignore
         reduction = max(1, round(math.sqrt(camera.width * camera.height / _WORKING_PIXELS)))
         self._cell_px = 5 if max(camera.width, camera.height) >= 200 * reduction else 3
         columns, rows = (
@@ -145,6 +157,8 @@ class MotionSaliency:
         )
         rates = ((directions - origins + np.pi) % (2 * np.pi) - np.pi) / dt
         fast = np.hypot(*rates.T) >= math.radians(self._settings.slowest_deg_s)
+        if self._ignore:
+            fast &= ~ignored(self._ignore, directions)
         self._moving, rates, reliability = flow.cells[fast], rates[fast], reliability[fast]
         has_shifted = abs(self._slide_px).max() > 0.1
         reliable = reliability > 0.3

@@ -1,13 +1,14 @@
 """Grouping of moving cells into things, each with a place, a size and a velocity."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from saccadia.attention.motion import Motion
 from saccadia.hal.arrays import Array
 
-_BRIDGE = np.ones((4, 2), np.uint8)
+_BRIDGE = np.ones((2, 1), np.uint8)
 """Cells this near join up. It is tall because a plain coat shows motion only at its edges."""
 _HEADINGS = 16
 _TURN = np.subtract.outer(*[np.arange(_HEADINGS)] * 2) * (2 * np.pi / _HEADINGS)
@@ -26,10 +27,6 @@ class Cells(NamedTuple):
     saliency: Array
     familiarity: Array
 
-    def where(self, chosen: Array) -> Self:
-        """Return the chosen cells."""
-        return self._make(values[chosen] for values in self)
-
 
 class Things(NamedTuple):
     """The k things of one frame. Angles are radians, and pairs are pan and tilt."""
@@ -46,11 +43,34 @@ class Things(NamedTuple):
     familiarity: Array
 
 
+def worthwhile_cells(
+    motion: Motion, saliency: Array, marked: Array | None, familiarity: Array
+) -> Cells:
+    """Return the `marked` cells, or else the moving ones, whose `familiarity` is given."""
+    index = motion.cells
+    if marked is None:
+        values = saliency.ravel()[index]
+        return Cells(
+            index, motion.directions, motion.rates, motion.reliability, values, familiarity
+        )
+    # A marked cell with no motion of its own, such as a plain coat's, has that of those around it.
+    known = np.zeros((saliency.size, 4), np.float32)
+    known[index] = np.column_stack((motion.rates, familiarity, np.ones(len(index))))
+    known[index] *= motion.reliability[:, None]
+    index = np.flatnonzero(marked)
+    around = cv2.blur(known.reshape(*saliency.shape, 4), (7, 7)).reshape(-1, 4)[index]
+    around = around[:, :3] / (around[:, 3:] + 0.01)
+    directions = motion.grid.directions(np.argwhere(marked)[:, ::-1], motion.pose)
+    return Cells(
+        index, directions, around[:, :2], np.ones(len(index)), saliency.ravel()[index], around[:, 2]
+    )
+
+
 def blobs(cells: Cells, shape: tuple[int, int]) -> Array:
     """Number each cell by the group of neighbours that it is in."""
     mask = np.zeros(shape, np.uint8)
     mask.ravel()[cells.index] = 1
-    _, labels = cv2.connectedComponents(cv2.dilate(mask, _BRIDGE), connectivity=4)
+    _, labels = cv2.connectedComponents(cv2.dilate(mask, _BRIDGE), connectivity=8)
     return labels.ravel()[cells.index]
 
 

@@ -1,180 +1,230 @@
-"""Attention for a robot: from one frame's motion to where to look, and why."""
+"""Attention for a robot: from what one frame offers to where to look, and why."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from saccadia.attention import zones
-from saccadia.attention.dynamics import Dynamics
+from saccadia.attention import worth, zones
 from saccadia.attention.gaze import Candidates, Gaze, GazeState
 from saccadia.attention.habituation import Habituation
-from saccadia.attention.history import History, Past, velocity_gap
-from saccadia.attention.likeness import Likeness, colour_bins
-from saccadia.attention.motion import Motion
+from saccadia.attention.history import History, Past
+from saccadia.attention.paper_gaze import PaperGaze
 from saccadia.attention.presets import AttentionSettings
-from saccadia.attention.things import Cells, Things, blobs, describe, split
+from saccadia.attention.sight import Sight
+from saccadia.attention.target import Target
+from saccadia.attention.things import Things, blobs, describe, split, worthwhile_cells
 from saccadia.hal.arrays import Array
 from saccadia.hal.geometry import Pinhole, Pose
 
+NOTHING = "nothing worth a look"
+
 _MOST_THINGS = 24
-D = math.radians(1)
+_MARGIN = math.radians(1.5)
+_BLINK_S = 0.25
+"""Any target is awaited this long: a repeated or blurred frame hides it too."""
+_OUT_OF_REACH = 0.2
+_KNOWN_OTHER = 0.003
 
 
-class Target:
-    def __init__(self, half_size, mass, saliency) -> None:
-        self.likeness = Likeness()
-        self.half_size = half_size
-        self.mass = mass
-        self.saliency = saliency
-        self.age = 0.0
-        self.travelled = False
-        self.seen_at = None
-        self.still_s = 0.0
-        self.share = 1.0
+class Focus(NamedTuple):
+    """Where attention is after one frame."""
+
+    gaze: GazeState = GazeState()
+    reason: str = NOTHING
+    candidates: tuple[Pose, ...] = ()
+    """What competed for it, best first."""
+    half_height: float = 0.0
+    """Of the target, in radians."""
 
 
 class Watcher:
-    def __init__(self, settings: AttentionSettings, dynamics: Dynamics, camera: Pinhole) -> None:
-        self._settings = settings
-        self._gaze = Gaze(settings.gaze, dynamics, camera)
+    """Offers the moving things to the IMM, and remembers the one that it takes.
+
+    Args:
+        settings: The settings.
+        camera: The camera.
+        reach: Where the head can point. Things beyond it count for little.
+    """
+
+    def __init__(
+        self, settings: AttentionSettings, camera: Pinhole, reach: zones.Zone | None = None
+    ) -> None:
+        self._settings, self._reach = settings, reach
+        self._gaze = Gaze(settings.gaze, settings.gaze_model, camera)
         self._history = History()
         self._habituation = Habituation()
-        self._target = None
-        self.debug = None
+        self._target: Target | None = None
+        self._idle_reason = NOTHING
 
-    def update(self, motion: Motion, saliency: Array):
-        dt, grid = motion.dt, motion.grid
-        cell_angle = 1 / grid.focal_px
-        fam = self._habituation.update(motion.directions, motion.rates, dt)
-        cells = Cells(
-            motion.cells,
-            motion.directions,
-            motion.rates,
-            motion.reliability,
-            saliency.ravel()[motion.cells],
-            fam,
-        )
-        bins = colour_bins(motion.colours)
-        blob = blobs(cells, saliency.shape)
+    def release(self, reason: str = NOTHING) -> None:
+        """Let go of the target."""
+        self._gaze.release()
+        self._history.forget_others()
+        self._target, self._idle_reason = None, reason
+
+    def update(self, sight: Sight) -> Focus:
+        """Take one frame's step."""
+        motion, target = sight.motion, self._target
+        familiarity = self._habituation.update(motion)
+        cells = worthwhile_cells(motion, sight.saliency, sight.marked, familiarity)
+        blob = blobs(cells, sight.saliency.shape)
         members = split(cells, blob, _MOST_THINGS)
-        n_blobs = len(members)
-        target, state = self._target, self._gaze.state
+        found = len(members)
         if target is not None:
-            like = target.likeness.of(bins[cells.index])
-            predicted = np.array(state.direction.advanced(state.velocity, dt / 2))
-            v = complex(*state.velocity)
-            reach = 1.3 * target.half_size + 1.0 * D + self._gaze.unseen_s * 3 * D
-            inside = np.exp(-(((cells.directions - predicted) / reach) ** 6).sum(axis=1))
-            alike = np.exp(-0.5 * velocity_gap(cells.rates @ (1, 1j), v) ** 2 * cells.reliability)
-            own = inside * alike * np.minimum(0.15 + like, 1)
-            if len(own):
-                claim = np.bincount(
-                    blob,
-                    own * np.exp(-(((cells.directions - predicted) / reach) ** 2).sum(axis=1) * 2),
-                )
-                own *= np.minimum(3 * claim / (claim.max() + 1e-9), 1)[blob] ** 2
+            own = target.look_for(motion, cells, blob, self._gaze.state, self._gaze.unseen_s)
             if own.sum() > max(0.8, 0.08 * target.mass):
                 members = np.vstack((members, own))
-        things = describe(members, cells, cell_angle, dt)
-        past = self._history.update(things, dt)
-        worth = self._worth(things, past, n_blobs)
-        directions, velocities, half = things.directions, things.velocities, things.half_sizes
-        doubt = np.empty((len(worth), 4))
-        doubt[:, :2] = 0.15 * half
-        doubt[:, 2:] = (
-            things.scatter * 0.4 / np.maximum(things.reliability, 0.1)
-            + 0.05 * np.hypot(*velocities.T)
-        )[:, None]
-        affinity = np.ones(len(worth))
-        still = None
-        if target is not None:
-            likeness = members @ like / things.mass
-            affinity = np.exp(-((np.maximum(0.8 - likeness, 0) / 0.2) ** 2))
-            affinity *= np.where(past.is_other, 0.003, 1)
-            mismatch = np.abs(np.log(things.mass / target.mass))
-            affinity *= np.exp(-0.5 * np.maximum(mismatch - 0.7, 0) ** 2)
-            doubt[:, :2] += 0.7 * np.abs(half - target.half_size)
-            around = self._box(motion, target.seen_at, target.half_size * 0.8)
-            presence = target.likeness.of(bins[around]).mean() if len(around) else 0.0
-            if presence > 0.6:
-                still = len(worth)
-                directions = np.vstack((directions, target.seen_at))
-                velocities = np.vstack((velocities, (0, 0)))
-                half = np.vstack((half, target.half_size))
-                doubt = np.vstack((doubt, (*(0.3 * target.half_size), 0, 0)))
-                worth = np.append(worth, target.saliency * math.exp(-target.still_s / 1.0))
-                moving_here = inside @ np.minimum(like, 1) / target.mass
-                affinity = np.append(affinity, math.exp(-25 * moving_here))
-            # The target keeps its worth while it is partly hidden or badly seen.
-            near = (np.abs(directions - predicted) < reach).all(axis=1) & (affinity > 0.05)
-            if still is not None:
-                near[still] = False
-            worth = np.where(near, np.maximum(worth, target.saliency * math.exp(-dt / 1.0)), worth)
-        candidates = Candidates(directions, velocities, worth, half + 1.5 * D, doubt, affinity)
-        patience = 0.0
-        if target is not None:
-            patience = 0.2
-            if target.travelled:
-                patience = 1.6
-        state = self._gaze.update(candidates, motion.pose, dt, patience)
-        c = state.chosen
-        if state.jumped and c == still:
-            self._gaze.release()
-            state = self._gaze.state
-        if not state.attending:
-            self._target = None
-            self._history.forget_others()
-        elif c is not None and c == still:
-            target.still_s += dt
-        elif c is not None:
-            if state.jumped:
-                target = self._target = Target(half[c].copy(), things.mass[c], worth[c])
-                self._history.forget_others()
-            target.age += dt
-            share = max(dt / (target.age + dt), dt / 0.6)
-            target.half_size += min(share, 1) * (half[c] - target.half_size)
-            target.mass += min(share, 1) * (things.mass[c] - target.mass)
-            target.saliency = worth[c]
-            target.still_s = 0.0
-            target.seen_at = np.array(state.direction)
-            target.travelled |= abs(past.travel[c]) > 2.5 * D
-            overlap = members @ members[c] / members[c].sum()
-            apart = (np.abs(things.directions - directions[c]) > things.half_sizes + half[c]).any(
-                axis=1
-            )
-            past.is_other[apart & (past.evidence > 0.15)] = True
-            past.is_other[c] = False
-            ring = np.zeros(len(bins), bool)
-            ring[self._box(motion, directions[c], 2 * target.half_size + 3 * D)] = True
-            ring[cells.index] = True
-            ring[self._box(motion, directions[c], target.half_size)] = False
-            target.likeness.learn(bins[cells.index], members[c], bins[ring], dt)
-        self.debug = (candidates, things, past, still, n_blobs)
-        self.candidates = directions[np.argsort(-worth)[: (worth > 0.05).sum()]]
-        return state
+        things = describe(members, cells, 1 / motion.grid.focal_px, motion.dt)
+        past = self._history.update(things, motion.dt)
 
-    def _worth(self, things: Things, past: Past, n: int) -> Array:
-        maturity = -np.expm1(-past.evidence / 0.12)
-        travelled = np.clip(np.abs(past.travel) / (2 * D) - 0.7, 0, 1)
-        fresh = 1 - things.familiarity * (1 - travelled)
-        votes = (maturity * fresh * np.minimum(things.mass / 8, 1))[:n]
-        same = np.exp(-(velocity_gap(past.velocity[:, None], past.velocity[:n]) ** 2) * 2)
-        oddness = np.log((votes.sum() + 0.5) / (same @ votes + 0.5))
-        size = things.mass / (things.mass + 4)
-        return (
-            0.5
-            * (0.3 + things.saliency)
-            * size
-            * maturity**2
-            * fresh**2
-            * (1 + oddness * maturity**2)
+        strength, novelty = worth.strength(things, past), worth.novelty(things, past)
+        pop_out = worth.pop_out(things, past, novelty * (np.arange(len(members)) < found))
+        weight = novelty * pop_out * self._weights(things.directions) * (past.shunned_s <= 0)
+        candidates = _candidates(things, strength * weight)
+        if target is not None:
+            candidates = self._with_target(candidates, target, things, members, past, weight)
+        state = self._gaze.update(candidates, motion.pose, motion.dt, self._patience_s())
+
+        chosen = state.chosen
+        if chosen is None or chosen == len(members):
+            reason = self._unseen(state, candidates, motion.dt)
+        else:
+            if state.jumped or target is None:
+                self._history.forget_others()
+                target = self._target = Target(things, chosen)
+                target.look_for(motion, cells, blob, state, 0.0)
+            target.seen(things, chosen, members[chosen], strength[chosen], state)
+            reason = self._seen(target, things, past, candidates, state, pop_out[chosen] > 1.3)
+        values = candidates.saliency[:found]
+        best = np.argsort(-values)[: (values > self._settings.gaze.least_saliency).sum()]
+        return Focus(
+            self._gaze.state,
+            self._idle_reason if self._target is None else reason,
+            tuple(map(Pose._make, things.directions[best].tolist())),
+            0.0 if self._target is None else float(self._target.half_size[1]),
         )
 
-    def _box(self, motion: Motion, centre: Array, half: Array) -> Array:
-        grid = motion.grid
-        x, y = grid.pixels(centre, motion.pose)
-        w, h = half * grid.focal_px
-        columns = np.arange(max(round(x - w), 0), min(round(x + w) + 1, grid.width))
-        rows = np.arange(max(round(y - h), 0), min(round(y + h) + 1, grid.height))
-        return (rows[:, None] * grid.width + columns).ravel()
+    def _weights(self, directions: Array) -> Array:
+        weights = zones.priority(self._settings.priority, directions)
+        if self._reach is not None:
+            weights[~self._reach.holds(directions, _MARGIN)] *= _OUT_OF_REACH
+        return weights
+
+    def _with_target(
+        self,
+        candidates: Candidates,
+        target: Target,
+        things: Things,
+        members: Array,
+        past: Past,
+        weight: Array,
+    ) -> Candidates:
+        """Weigh the candidates against the remembered target, and add it if it stands still."""
+        assert candidates.doubt is not None
+        affinity = target.affinity(things, members) * np.where(past.is_other, _KNOWN_OTHER, 1)
+        # What shows of a target that is half hidden, or joined to another, is off its centre.
+        candidates.doubt[:, :2] += 0.7 * abs(things.half_sizes - target.half_size)
+        held = target.strength * weight * (target.covers(things) & (affinity > 0.05))
+        fields = [
+            candidates.directions,
+            candidates.velocities,
+            np.maximum(candidates.saliency, held),
+            candidates.half_sizes,
+            candidates.doubt,
+            affinity,
+        ]
+        if standing := target.standing():
+            fading = target.worth * math.exp(-target.still_s / self._settings.stillness_s)
+            doubt = (*(0.3 * target.half_size), 0, 0)
+            still = (target.seen_at, (0, 0), fading, target.half_size + _MARGIN, doubt, standing)
+            fields = [
+                np.concatenate((rows, [row])) for rows, row in zip(fields, still, strict=True)
+            ]
+        return Candidates(*fields)
+
+    def _patience_s(self) -> float:
+        if (target := self._target) is None:
+            return 0.0
+        is_hidden = target.has_travelled and (target.was_dwindling or target.still_s > _BLINK_S)
+        return self._settings.patience_s if is_hidden else min(_BLINK_S, self._settings.patience_s)
+
+    def _seen(
+        self,
+        target: Target,
+        things: Things,
+        past: Past,
+        candidates: Candidates,
+        state: GazeState,
+        is_odd: bool,
+    ) -> str:
+        """Note a sighting of the moving target, and return what is happening in words."""
+        chosen, settings = state.chosen, self._settings
+        target.worth = float(candidates.saliency[chosen])
+        target.has_travelled |= bool(worth.journey(past)[chosen] > 0.9)
+        offsets = abs(things.directions - things.directions[chosen])
+        apart = (offsets > things.half_sizes + things.half_sizes[chosen]).any(axis=1)
+        past.is_other[apart & (past.evidence > 0.15)] = True
+        past.is_other[chosen] = False
+        if settings.longest_dwell_s is not None and target.age_s > settings.longest_dwell_s:
+            past.shunned_s[~apart] = settings.longest_dwell_s
+            self.release("left a target after the longest dwell")
+        elif target.worth < settings.gaze.least_saliency / 2:
+            self.release("used to this motion, which goes nowhere")
+        what = "the one that moves unlike the rest" if is_odd else "a moving target"
+        return f"turning to {what}" if state.jumped else f"following {what}"
+
+    def _unseen(self, state: GazeState, candidates: Candidates, dt: float) -> str:
+        """Note a frame without the target's motion, and return what is happening in words."""
+        target, settings = self._target, self._settings
+        if target is None:
+            return NOTHING
+        if not state.attending or state.jumped:
+            self.release("lost the target")
+        elif zones.ignored(settings.ignore, np.array(state.direction)):
+            self.release("the target went into an ignore zone")
+        elif state.chosen is None:
+            return "waiting for a hidden target to come back"
+        elif candidates.saliency[state.chosen] < settings.gaze.least_saliency:
+            self.release("the target has stopped moving")
+        elif target.age_s > (settings.longest_dwell_s or math.inf):
+            self.release("left a target after the longest dwell")
+        target.still_s += dt
+        return "staying on a target that stands still"
+
+
+class PaperWatcher:
+    """Offers the map's local maxima to the IMM, as the paper does."""
+
+    def __init__(self, settings: AttentionSettings, camera: Pinhole) -> None:
+        self._gaze = PaperGaze(settings.gaze, settings.gaze_model, camera)
+
+    def release(self) -> None:
+        """Do nothing: the paper's gaze has no target to let go of."""
+
+    def update(self, sight: Sight) -> Focus:
+        """Take one frame's step."""
+        state = self._gaze.update(sight.saliency, sight.motion.pose, sight.motion.dt)
+        reason = "on a local maximum of saliency" if state.attending else NOTHING
+        return Focus(state, reason, tuple(map(Pose._make, self._gaze.maxima.tolist())))
+
+
+def make_watcher(
+    settings: AttentionSettings, camera: Pinhole, reach: zones.Zone | None = None
+) -> Watcher | PaperWatcher:
+    """Build the watcher that `settings.selection` names."""
+    if settings.selection == "paper":
+        return PaperWatcher(settings, camera)
+    return Watcher(settings, camera, reach)
+
+
+def _candidates(things: Things, saliency: Array) -> Candidates:
+    doubt = np.empty((len(saliency), 4))
+    doubt[:, :2] = 0.15 * things.half_sizes
+    speed = np.hypot(*things.velocities.T)
+    doubt[:, 2:] = (0.4 * things.scatter / np.maximum(things.reliability, 0.1) + 0.05 * speed)[
+        :, None
+    ]
+    return Candidates(
+        things.directions, things.velocities, saliency, things.half_sizes + _MARGIN, doubt
+    )

@@ -1,37 +1,56 @@
 """The baseline that chases the saliency map's peak."""
 
-import numpy as np
+import math
 
+from saccadia.attention.cues import Cue
 from saccadia.attention.maxima import local_maxima
 from saccadia.attention.modes import Mode
-from saccadia.attention.motion import MotionSaliency
+from saccadia.attention.presets import AttentionSettings
+from saccadia.attention.sight import Eyesight
+from saccadia.hal.arrays import Array
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose, separation
 from saccadia.robot.exposures import ExposureTimer
 from saccadia.robot.observation import View
-from saccadia.robot.policy import Decision, Policy
+from saccadia.robot.policy import Decision, Policy, PolicyContext
+
+_ARRIVED = math.radians(1)
 
 
 class Argmax(Policy):
-    def __init__(self, context, settings, dynamics=None, saliency=None) -> None:
+    """Aims at the peak of the controller's own map, with no gaze model. Its arguments are the same."""
+
+    def __init__(
+        self,
+        context: PolicyContext,
+        settings: AttentionSettings,
+        *,
+        saliency: Cue | None = None,
+        cue: Cue | None = None,
+    ) -> None:
         super().__init__(context)
         self.settings = settings
+        self._eyesight = Eyesight(settings, context.rig.camera.pinhole, saliency, cue)
         self.forget()
 
     def forget(self) -> None:
-        self._timer = ExposureTimer()
-        self._motion = MotionSaliency(self.settings.motion, self.context.rig.camera.pinhole)
-        self._peak = self._map = None
+        self._eyesight.reset()
+        self._exposures = ExposureTimer()
+        self._peak: Pose | None = None
+        self._map: Array | None = None
 
     def decide(self, view: View) -> Decision:
-        dt = self._timer.interval(view)
-        motion = None if dt is None else self._motion.update(view.image, dt, view.frame_pose)
-        if motion is not None:
-            self._map = motion.saliency
-            cells, _ = local_maxima(self._map, 1)
-            if len(cells) and self._map.max() > 0.05:
-                self._peak = Pose(*motion.grid.directions(cells[0], motion.pose).tolist())
+        interval = self._exposures.interval(view)
+        if interval is not None and (
+            sight := self._eyesight.update(view.image, interval, view.frame_pose)
+        ):
+            self._map = sight.saliency.clip(0, 1)
+            cells, values = local_maxima(sight.saliency, 1)
+            if values.sum() > self.settings.gaze.least_saliency:
+                self._peak = Pose(
+                    *sight.motion.grid.directions(cells[0], sight.motion.pose).tolist()
+                )
         if self._peak is None:
-            return Decision(Aim(view.pose), "nothing moves", saliency=self._map)
-        mode = Mode.SACCADE if separation(self._peak, view.pose) > np.radians(1) else Mode.FIXATION
+            return Decision(Aim(view.pose), "no peak yet", saliency=self._map)
+        mode = Mode.SACCADE if separation(self._peak, view.pose) > _ARRIVED else Mode.FIXATION
         return Decision(Aim(self._peak), "chasing the peak", mode, None, self._map, (self._peak,))

@@ -2,72 +2,106 @@
 
 import math
 
-import numpy as np
-
 from saccadia.attention.cues import Cue
-from saccadia.attention.dynamics import PAPER_DYNAMICS, Dynamics, load_dynamics
-from saccadia.attention.gaze import GazeState
-from saccadia.attention.motion import MotionSaliency
-from saccadia.attention.paper_gaze import PaperGaze
+from saccadia.attention.modes import Mode
 from saccadia.attention.presets import AttentionSettings
-from saccadia.attention.watcher import Watcher
+from saccadia.attention.sight import Eyesight
+from saccadia.attention.watcher import Focus, make_watcher
+from saccadia.attention.zones import Zone
+from saccadia.hal.arrays import Array
 from saccadia.hal.contracts import Aim
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import Pose, separation
 from saccadia.robot.exposures import ExposureTimer
+from saccadia.robot.idling import Idler
 from saccadia.robot.observation import View
 from saccadia.robot.policy import Decision, Policy, PolicyContext
 
+_LANDED = math.radians(2)
+_STALE_S = 0.5
+"""With no new picture for this long, or for three frames of a slow camera, the target is let go."""
+
 
 class Controller(Policy):
-    """Policies `attention` and `paper`."""
+    """The policies `attention` and `paper`.
 
-    def __init__(self, context, settings, dynamics=None, saliency=None) -> None:
+    Args:
+        context: The rig.
+        settings: One of the presets, perhaps changed.
+        saliency: A function from a picture to a map, which replaces the whole map.
+        cue: Another such function, whose map is added.
+    """
+
+    def __init__(
+        self,
+        context: PolicyContext,
+        settings: AttentionSettings,
+        *,
+        saliency: Cue | None = None,
+        cue: Cue | None = None,
+    ) -> None:
         super().__init__(context)
-        self.settings = settings
-        self._paper = settings.selection == "paper"
-        self._dynamics = dynamics or (PAPER_DYNAMICS if self._paper else load_dynamics())
+        self.settings = settings.complete()
+        self._eyesight = Eyesight(settings, context.rig.camera.pinhole, saliency, cue)
+        self._idler = Idler(context, settings.idle, settings.idle_after_s)
         self.forget()
 
     def forget(self) -> None:
-        camera = self.context.rig.camera.pinhole
-        self._timer = ExposureTimer()
-        self._motion = MotionSaliency(self.settings.motion, camera)
-        self._watcher = Watcher(self.settings, self._dynamics, camera)
-        self._paper_gaze = PaperGaze(self.settings.gaze, self._dynamics, camera)
-        self._state = GazeState()
-        self._age = 0.0
-        self._number = 0
-        self._map = None
-        self._candidates = ()
+        rig = self.context.rig
+        reach = Zone.model_construct(pan_deg=rig.limits.pan_deg, tilt_deg=rig.limits.tilt_deg)
+        self._watcher = make_watcher(self.settings, rig.camera.pinhole, reach)
+        self._eyesight.reset()
+        self._idler.reset()
+        self._exposures = ExposureTimer()
+        self._focus = Focus()
+        self._focus_age = 0.0
+        self._map: Array | None = None
+        self._targets = 0
+        self._in_flight = False
 
     def decide(self, view: View) -> Decision:
-        self._age += view.dt
-        dt = self._timer.interval(view)
-        motion = None if dt is None else self._motion.update(view.image, dt, view.frame_pose)
-        if motion is not None:
-            self.motion = motion
-            self._age = view.frame_age
-            self._map = motion.saliency
-            if self._paper:
-                self._state = self._paper_gaze.update(self._map, motion.pose, motion.dt)
-                found = self._paper_gaze.maxima
-            else:
-                self._state = self._watcher.update(motion, self._map)
-                found = self._watcher.candidates
-            self._candidates = tuple(Pose(*row) for row in found.tolist())
-            self._number += self._state.jumped
-        s = self._state
-        aim = (
-            Aim(s.direction.advanced(s.velocity, self._age), s.velocity)
-            if s.attending
-            else Aim(view.pose)
+        self._perceive(view)
+        focus, gaze = self._focus, self._focus.gaze
+        if not gaze.attending:
+            idling = self._idler.decide(view, focus.reason)
+            return idling._replace(saliency=self._map, candidates=focus.candidates)
+        self._idler.interrupt()
+        # The picture is old by now, so aim at where the target has got to.
+        pan, tilt = gaze.direction.advanced(gaze.velocity, self._focus_age)
+        direction = Pose(pan, tilt + self.settings.aim_height * focus.half_height)
+        # The IMM's saccade is over in a frame, but the head's lasts until it lands.
+        self._in_flight &= (
+            separation(self.context.rig.limits.in_range(direction), view.pose) > _LANDED
         )
+        mode, probabilities, reason = gaze.mode, gaze.probabilities, focus.reason
+        if self._in_flight:
+            mode, probabilities, reason = (
+                Mode.SACCADE,
+                self._jump.gaze.probabilities,
+                self._jump.reason,
+            )
+        aim = Aim(direction, gaze.velocity)
         return Decision(
-            aim,
-            "following" if s.attending else "nothing moves",
-            s.mode,
-            s.probabilities,
-            self._map,
-            self._candidates,
-            self._number if s.attending else None,
+            aim, reason, mode, probabilities, self._map, focus.candidates, self._targets
         )
+
+    def _perceive(self, view: View) -> None:
+        self._focus_age += view.dt
+        interval = self._exposures.interval(view)
+        sight = (
+            None
+            if interval is None
+            else self._eyesight.update(view.image, interval, view.frame_pose)
+        )
+        camera = self.context.rig.camera
+        if sight is None:
+            if self._focus_age > camera.delay_s + max(_STALE_S, 3 / camera.fps):
+                self._watcher.release()
+                self._focus = Focus(reason="no new pictures")
+            return
+        if self.order is not None:
+            # Once the order ends, attention starts from what is then in view.
+            self._watcher.release()
+        self._focus, self._focus_age = self._watcher.update(sight), view.frame_age
+        self._map = sight.saliency if sight.marked is None else sight.saliency.clip(0, 1)
+        if self._focus.gaze.jumped and self.settings.selection != "paper":
+            self._targets, self._in_flight, self._jump = self._targets + 1, True, self._focus

@@ -10,6 +10,7 @@ import click
 
 from saccadia import commands
 from saccadia.hal.errors import SaccadiaError
+from saccadia.hal.redact import redact
 
 
 class _Subcommands(click.Group):
@@ -51,5 +52,5 @@ def main() -> None:
 
 
 def _refuse(message: str, status: int) -> NoReturn:
-    click.echo("saccadia: " + " ".join(message.split()), err=True)
+    click.echo("saccadia: " + " ".join(redact(message).split()), err=True)
     sys.exit(status)

@@ -1,0 +1,87 @@
+"""What one frame offers to attention: its motion, and the saliency map that the settings ask for."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from saccadia.attention import zones
+from saccadia.attention.cues import Cue, call_cue, load_cue, unit_range
+from saccadia.attention.motion import Motion, MotionSaliency
+from saccadia.attention.presets import AttentionSettings
+from saccadia.hal.arrays import Array, Image
+from saccadia.hal.geometry import Pinhole, Pose
+
+_CUE_WEIGHT = 2.0
+"""A user's cue at full strength outshines whatever else is in the map."""
+_STANDS_OUT = 0.5
+
+
+class Sight(NamedTuple):
+    """One frame, on the grid of `motion`."""
+
+    motion: Motion
+    saliency: Array
+    marked: Array | None
+    """The cells worth a look, moving or not; None when those are just the moving ones."""
+
+
+def cue_map(cue: Cue, image: Image, grid: Pinhole) -> Array:
+    """Return what a user's cue adds to a map that peaks at about 1."""
+    values = call_cue(cue, image, (grid.width, grid.height)).clip(0)
+    return values * np.float32(_CUE_WEIGHT / max(1.0, float(values.max())))
+
+
+class Eyesight:
+    """Turns one camera's pictures into `Sight`.
+
+    Args:
+        settings: Which map, and which zones are ignored.
+        camera: The camera.
+        saliency: Replaces the whole map, like `settings.saliency`.
+        cue: Is added to the map, like `settings.cue`.
+    """
+
+    def __init__(
+        self,
+        settings: AttentionSettings,
+        camera: Pinhole,
+        saliency: Cue | None = None,
+        cue: Cue | None = None,
+    ) -> None:
+        self._ignore = settings.ignore
+        self._motion = MotionSaliency(settings.motion, camera, settings.ignore)
+        self.grid = self._motion.grid
+        self._own = saliency or (load_cue(settings.saliency) if settings.saliency else None)
+        self._cue = cue or (load_cue(settings.cue) if settings.cue else None)
+        self._viewer = None
+        if settings.map == "viewer" and self._own is None:
+            from saccadia.attention.viewer.fusion import FusionSettings, ViewerMap
+
+            self._viewer = ViewerMap(FusionSettings(), self.grid, framed=False)
+
+    def reset(self) -> None:
+        """Forget the past."""
+        self._motion.reset()
+        if self._viewer is not None:
+            self._viewer.reset()
+
+    def update(self, image: Image, dt: float, pose: Pose | None = None) -> Sight | None:
+        """Take in a picture, as `MotionSaliency.update` does."""
+        if (motion := self._motion.update(image, dt, pose)) is None:
+            return None
+        saliency, marked = motion.saliency, None
+        if self._own is not None:
+            saliency = unit_range(call_cue(self._own, image, (self.grid.width, self.grid.height)))
+            marked = saliency > _STANDS_OUT
+        elif self._viewer is not None:
+            saliency = self._viewer.update(image, motion)
+            marked = saliency > _STANDS_OUT
+        if self._cue is not None:
+            added = cue_map(self._cue, image, self.grid)
+            marked = (motion.moving if marked is None else marked) | (added > _STANDS_OUT)
+            saliency = saliency + added
+        if self._ignore:
+            cells = np.moveaxis(np.indices(saliency.shape)[::-1], 0, -1)
+            allowed = ~zones.ignored(self._ignore, self.grid.directions(cells, motion.pose))
+            saliency, marked = saliency * allowed, None if marked is None else marked & allowed
+        return Sight(motion, saliency, marked)

@@ -1,0 +1,108 @@
+"""What is remembered of the thing being looked at, and the measurements that this allows."""
+
+import math
+
+import numpy as np
+
+from saccadia.attention.gaze import GazeState
+from saccadia.attention.history import velocity_gap
+from saccadia.attention.likeness import Likeness, colour_bins
+from saccadia.attention.motion import Motion
+from saccadia.attention.things import Cells, Things
+from saccadia.hal.arrays import Array
+
+_DEGREE = math.radians(1)
+_SIZE_MEMORY_S = 0.6
+_STRENGTH_MEMORY_S = 3.0
+
+
+class Target:
+    """The attended thing's size and colours. Its place and velocity belong to the IMM."""
+
+    def __init__(self, things: Things, index: int) -> None:
+        self.half_size: Array = things.half_sizes[index].copy()
+        self.mass = float(things.mass[index])
+        self.seen_at: Array = things.directions[index]
+        self.strength = 0.0
+        """The most that it has lately had: a thing half hidden is worth no less."""
+        self.worth = 0.0
+        self.age_s = 0.0
+        self.still_s = 0.0
+        self.has_travelled = False
+        self.was_dwindling = False
+        """Whether only a part of it showed when last seen, as when it goes behind something."""
+        self._seen_s = 0.0
+        self._likeness = Likeness()
+
+    def look_for(
+        self, motion: Motion, cells: Cells, blob: Array, gaze: GazeState, unseen_s: float
+    ) -> Array:
+        """Begin a frame: return the weight with which each cell fits the IMM's prediction.
+
+        This cuts the target out of a blob that it shares, and gathers it when it is in pieces.
+        """
+        self.age_s += motion.dt
+        self._motion, self._cells, self._bins = motion, cells, colour_bins(motion.colours)
+        self._like = self._likeness.of(self._bins[cells.index])
+        self._expected = np.array(gaze.direction.advanced(gaze.velocity, motion.dt / 2))
+        self._reach = 1.3 * self.half_size + (1 + 3 * unseen_s) * _DEGREE
+        squared = ((cells.directions - self._expected) / self._reach) ** 2
+        inside = np.exp(-(squared * squared * squared) @ (1, 1))
+        self._stirring = inside @ np.minimum(self._like, 1) / self.mass
+        gap = velocity_gap(cells.rates @ (1, 1j), complex(*gaze.velocity))
+        own = inside * np.exp(-gap * gap * cells.reliability) * np.minimum(0.15 + self._like, 1)
+        # A neighbour that only grazes the window must not widen it, or it would swallow a crowd.
+        claim = np.bincount(blob, own * np.exp(squared @ (-2, -2)), 1)
+        own *= np.minimum(3 * claim / (claim.max() + 1e-9), 1)[blob] ** 2
+        return own
+
+    def affinity(self, things: Things, members: Array) -> Array:
+        """From 0 to 1: how well each thing's colours and size fit the target's."""
+        unlike = np.maximum(0.8 - members @ self._like / things.mass, 0) / 0.2
+        misfit = np.maximum(abs(np.log(things.mass / self.mass)) - 0.7, 0)
+        affinity: Array = np.exp(-(unlike**2) - misfit**2 / 2)
+        return affinity
+
+    def covers(self, things: Things) -> Array:
+        """Tell which things lie where the target is expected."""
+        covered: Array = (abs(things.directions - self._expected) < self._reach).all(axis=1)
+        return covered
+
+    def standing(self) -> float:
+        """From 0 to 1: how surely it stands where it was last seen, with no motion to show it."""
+        if self._stirring > 0.5:
+            return 0.0
+        box = self._bins.reshape(self._motion.colours.shape[:2])[
+            self._box(self.seen_at, 0.8 * self.half_size)
+        ]
+        is_there = box.size and self._likeness.of(box).mean() > 0.6
+        return math.exp(-25 * self._stirring) if is_there else 0.0
+
+    def seen(
+        self, things: Things, index: int, weights: Array, strength: float, gaze: GazeState
+    ) -> None:
+        """Learn from the thing that the IMM took for the target, whose cells have `weights`."""
+        dt, mass = self._motion.dt, float(things.mass[index])
+        self._seen_s += dt
+        self.was_dwindling = mass < 0.6 * self.mass
+        share = max(dt / self._seen_s, -math.expm1(-dt / _SIZE_MEMORY_S))
+        self.half_size += share * (things.half_sizes[index] - self.half_size)
+        self.mass += share * (mass - self.mass)
+        self.strength = max(strength, self.strength * math.exp(-dt / _STRENGTH_MEMORY_S))
+        self.seen_at, self.still_s = np.array(gaze.direction), 0.0
+
+        around = np.zeros(self._motion.colours.shape[:2], bool)
+        around[self._box(self.seen_at, 2 * self.half_size + 3 * _DEGREE)] = True
+        around.ravel()[self._cells.index] = True
+        around[self._box(self.seen_at, self.half_size)] = False
+        self._likeness.learn(self._bins[self._cells.index], weights, self._bins[around.ravel()], dt)
+
+    def _box(self, centre: Array, half_size: Array) -> tuple[slice, slice]:
+        """Return the rows and columns of the cells within `half_size` of `centre`."""
+        grid = self._motion.grid
+        middle = grid.pixels(centre, self._motion.pose).tolist()
+        columns, rows = (
+            slice(max(round(at - reach), 0), max(round(at + reach) + 1, 0))
+            for at, reach in zip(middle, (half_size * grid.focal_px).tolist(), strict=True)
+        )
+        return rows, columns
