@@ -92,6 +92,12 @@ class HeadSpec(Settings):
     tilt_sign: Literal[1, -1] = 1
     """-1 if the unit's positive tilt turns the picture's view down."""
 
+    @field_validator("baud", "run_baud", "pan_sign", "tilt_sign", mode="before")
+    @classmethod
+    def _read_quoted(cls, value: Any) -> Any:
+        """Accept quotes round these, as round any other number."""
+        return int(value) if isinstance(value, str) and value.lstrip("+-").isdecimal() else value
+
 
 class RigSpec(Settings):
     """Everything that a policy may know about the rig that it drives."""

@@ -29,6 +29,11 @@ def test_a_format_1_rig_file_opens_and_is_written_back_the_same():
     assert RigSpec.parse(tomllib.loads(rig_toml(spec))) == spec
 
 
+def test_numbers_may_be_quoted():
+    spec = RigSpec.parse({"head": {"baud": "19200", "pan_sign": "-1"}, "camera": {"source": "2"}})
+    assert (spec.head.baud, spec.head.pan_sign, spec.camera.source) == (19200, -1, 2)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
