@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import cv2
@@ -10,13 +11,18 @@ import numpy as np
 from saccadia.attention.search.fixations import GazePath
 from saccadia.attention.search.mosaic import Mosaic
 from saccadia.attention.search.plan import Plan
-from saccadia.attention.search.utility import Analysis
+from saccadia.attention.search.utility import Analysis, analyse, finish
 from saccadia.hal.arrays import Array, Image
+from saccadia.robot.policy import Policy
+from saccadia.robot.searcher import Searcher
 from saccadia.robot.theme import INK, MODE_COLOURS, RULE
+from saccadia.scenarios.output import write_table
 from saccadia.scenarios.page import Page
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+GAZE_RESULTS = ("gaze.csv", "fixations.csv", "mosaic.png")
 
 _NUMBERED = 150
 """Past this many stops the numbers would hide the picture, so later ones are dots."""
@@ -129,6 +135,50 @@ def add_mosaic_figures(
         axes.scatter(*places.T, s=sizes, facecolors=fixation + "70", edgecolors="white")
     sheet.tour(caption, picture, np.degrees(tour).reshape(-1, 2))
     sheet.maps(analysis)
+
+
+def add_search_figures(page: Page, policy: Policy) -> None:
+    """Add a run's search, if `policy` made one."""
+    if isinstance(policy, Searcher) and (mosaic := policy.explorer.mosaic).seen.any():
+        page.heading("The search")
+        analysis = finish(analyse(mosaic.scene(), policy.settings))
+        caption = "The gates, numbered in the order of their visits."
+        add_mosaic_figures(page, mosaic, analysis, policy.gaze(), np.array(policy.tour), caption)
+
+
+def write_search_results(folder: Path, policy: Policy) -> None:
+    """Write a run's `GAZE_RESULTS`, if `policy` made a search."""
+    if isinstance(policy, Searcher) and policy.explorer.mosaic.seen.any():
+        write_gaze(folder, policy.explorer.mosaic, policy.gaze())
+
+
+def write_gaze(folder: Path, mosaic: Mosaic, gaze: GazePath) -> None:
+    """Write gaze.csv, fixations.csv, and the mosaic.png that their x and y refer to."""
+    modes = np.where(gaze.fixating, "fixation", "saccade").tolist()
+    numbers = np.column_stack(
+        [
+            gaze.times,
+            mosaic.pixels(gaze.directions),
+            np.degrees(gaze.directions),
+            gaze.points,
+            np.degrees(gaze.speeds),
+        ]
+    )
+    write_table(
+        folder / "gaze.csv",
+        ("t", "x", "y", "pan_deg", "tilt_deg", "x_m", "y_m", "z_m", "speed_deg_s", "mode"),
+        ((*row, mode) for row, mode in zip(numbers, modes, strict=True)),
+    )
+    write_table(
+        folder / "fixations.csv",
+        ("t", "duration_s", "x", "y", "pan_deg", "tilt_deg", "distance_m"),
+        (
+            (start, duration, *mosaic.pixels(np.array(direction)), *direction.degrees(), distance)
+            for start, duration, direction, distance in gaze.fixations
+        ),
+    )
+    picture = cv2.imencode(".png", cv2.cvtColor(mosaic.colour, cv2.COLOR_RGB2BGR))[1]
+    (folder / "mosaic.png").write_bytes(picture.tobytes())
 
 
 def _on_paper(picture: Image, seen: Array) -> Image:

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from saccadia.attention.search.fixations import GazePath, gaze_path, sight, turning_speeds
@@ -18,12 +17,12 @@ from saccadia.hal.arrays import Array
 from saccadia.hal.errors import InputError
 from saccadia.hal.geometry import Pinhole, Pose, separation
 from saccadia.hal.pictures import read_depth, read_rgb
-from saccadia.scenarios.output import claim_folder, progress_bar, write_table
+from saccadia.scenarios.output import check_folder, claim_folder, progress_bar
 from saccadia.scenarios.page import Page
-from saccadia.scenarios.search_report import add_mosaic_figures
+from saccadia.scenarios.search_report import GAZE_RESULTS, add_mosaic_figures, write_gaze
 from saccadia.scenarios.tables import Table, column_key
 
-_RESULTS = ("gaze.csv", "fixations.csv", "mosaic.png", "report.html")
+_RESULTS = (*GAZE_RESULTS, "report.html")
 _REQUIRED = ("t", "pan_deg", "tilt_deg")
 _EYE = ("eye_pan_deg", "eye_tilt_deg")
 _PLACE = ("x_m", "y_m", "z_m")
@@ -111,8 +110,7 @@ def find_gates(
     camera = picture_camera(read_rgb(frames.images[0]), fov_deg)
     if not abs(eye_offset_px) < camera.height / 2:
         raise InputError(f"an eye offset of {eye_offset_px} px is outside the picture")
-    if not overwrite:
-        claim_folder(out, _RESULTS)
+    check_folder(out, _RESULTS, overwrite)
     mosaic, gaze = _watch(frames, camera, eye_offset_px, settings, progress)
 
     folder = claim_folder(out, _RESULTS, overwrite)
@@ -137,35 +135,6 @@ def find_gates(
     add_mosaic_figures(page, mosaic, analysis, gaze, tour, "The model's own tour of this scene.")
     page.write(folder / "report.html")
     return gaze
-
-
-def write_gaze(folder: Path, mosaic: Mosaic, gaze: GazePath) -> None:
-    """Write gaze.csv, fixations.csv, and the mosaic.png that their x and y refer to."""
-    modes = np.where(gaze.fixating, "fixation", "saccade").tolist()
-    numbers = np.column_stack(
-        [
-            gaze.times,
-            mosaic.pixels(gaze.directions),
-            np.degrees(gaze.directions),
-            gaze.points,
-            np.degrees(gaze.speeds),
-        ]
-    )
-    write_table(
-        folder / "gaze.csv",
-        ("t", "x", "y", "pan_deg", "tilt_deg", *_PLACE, "speed_deg_s", "mode"),
-        ((*row, mode) for row, mode in zip(numbers, modes, strict=True)),
-    )
-    write_table(
-        folder / "fixations.csv",
-        ("t", "duration_s", "x", "y", "pan_deg", "tilt_deg", "distance_m"),
-        (
-            (start, duration, *mosaic.pixels(np.array(direction)), *direction.degrees(), distance)
-            for start, duration, direction, distance in gaze.fixations
-        ),
-    )
-    picture = cv2.imencode(".png", cv2.cvtColor(mosaic.colour, cv2.COLOR_RGB2BGR))[1]
-    (folder / "mosaic.png").write_bytes(picture.tobytes())
 
 
 def _watch(

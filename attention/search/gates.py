@@ -12,11 +12,13 @@ from saccadia.hal.arrays import Array
 
 MAX_GATES = 1000
 
-_ACUITY = 0.4
+_ACUITY = 0.5
 """The standard deviation of a gate's gain, in fovea radii."""
+_NUDGE = 0.4
+"""How far a gate may move off a border, in fovea radii."""
 _MEMORY = 2.0
 """How far a look makes its zone and its surface familiar, in fovea radii."""
-_FAMILIAR = 0.5
+_FAMILIAR = 0.75
 """The share of their utility that each then loses."""
 
 Window = tuple[slice, slice]
@@ -37,25 +39,16 @@ class Remaining:
     Args:
         analysis: The scene's maps.
         fovea: The fovea's radius in radians.
-        utility: What is left to begin with, when that is not all of `analysis.utility`.
         allowed: The cells where a gate may go; by default all that were seen.
     """
 
-    def __init__(
-        self,
-        analysis: Analysis,
-        fovea: float,
-        utility: Array | None = None,
-        allowed: Array | None = None,
-    ) -> None:
+    def __init__(self, analysis: Analysis, fovea: float, allowed: Array | None = None) -> None:
         self.analysis = analysis
-        self.utility = (analysis.utility if utility is None else utility).copy()
+        self.utility = analysis.utility.copy()
         self._fovea = fovea
         self._radius = fovea / analysis.scene.cell
-        # A gate on a border would fall between two things, on neither.
-        clearance = cv2.distanceTransform((~analysis.borders).view(np.uint8), cv2.DIST_L2, 3)
-        allowed = analysis.scene.seen if allowed is None else allowed
-        self._suitability = np.clip(clearance / 2, 0.01, 1) * allowed
+        self._allowed = (analysis.scene.seen if allowed is None else allowed).copy()
+        self._clearance = cv2.distanceTransform((~analysis.borders).view(np.uint8), cv2.DIST_L2, 3)
         self.gain = self._gain((slice(None), slice(None)))
         """What a gate at each cell would gain."""
 
@@ -73,9 +66,9 @@ class Remaining:
                 kept *= 1 - familiar * (regions[window] == region)
         before = self.utility[window].sum()
         self.utility[window] *= kept
-        self._suitability[window] *= squared > 0.25
+        self._allowed[window] &= squared > 0.25
 
-        wider = _around(row, column, reach + self._radius)
+        wider = _around(row, column, reach + 3 * _ACUITY * self._radius)
         top, left = (inner.start - outer.start for inner, outer in zip(window, wider, strict=True))
         self.gain[window] = self._gain(wider)[top:, left:][: kept.shape[0], : kept.shape[1]]
         return Gate(row, column, float(before - self.utility[window].sum()))
@@ -83,11 +76,18 @@ class Remaining:
     def take_best(self) -> Gate | None:
         """Look where the gain is greatest; return None when there is nothing to gain."""
         row, column = divmod(int(self.gain.argmax()), self.gain.shape[1])
-        return self.look(row, column) if self.gain[row, column] > 0 else None
+        return self.look(*self.settle(row, column)) if self.gain[row, column] > 0 else None
+
+    def settle(self, row: int, column: int) -> tuple[int, int]:
+        """Move a gate off a border, where it would fall between two things and on neither."""
+        window = _around(row, column, _NUDGE * self._radius)
+        worth = self.gain[window] * np.minimum(self._clearance[window] + 2, 4)
+        down, across = divmod(int(worth.argmax()), worth.shape[1])
+        return window[0].start + down, window[1].start + across
 
     def _gain(self, window: Window) -> Array:
         gain = blur(self.utility[window], _ACUITY * self._radius, cv2.BORDER_CONSTANT)
-        gain *= self._suitability[window]
+        gain *= self._allowed[window]
         return gain
 
 

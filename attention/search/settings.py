@@ -14,6 +14,8 @@ class SearchSettings(Settings):
     """A thing is recognised within this angle of the line of sight."""
     dwell_s: float = Field(default=0.25, ge=0, le=10)
     """How long the head stays on a gate."""
+    give_way_s: float = Field(default=2.0, ge=0, le=3600)
+    """The longest that the policy follows sudden motion before it searches on; 0 for never."""
     shift_deg_s: float = Field(default=20.0, gt=0, le=1000)
     """Faster gaze is a shift, not a fixation; a frame from a faster head is blurred."""
     share: float = Field(default=0.8, gt=0, le=1)
@@ -26,7 +28,7 @@ class SearchSettings(Settings):
     """The number of depth sectors."""
     temperature: float = Field(default=1.0, ge=0.05, le=100)
     """Of the Boltzmann distribution, as a multiple of the furthest sector's depth."""
-    alpha: float = Field(default=0.3, ge=0, le=1)
+    alpha: float = Field(default=0.7, ge=0, le=1)
     """The Boltzmann probability's share of the mix in a deep scene; a flat scene gives it none."""
     k: float = Field(default=1.0, ge=0, le=100)
     """The depth utility of the nearest things."""
@@ -35,7 +37,7 @@ class SearchSettings(Settings):
     gamma: float = Field(default=0.5, ge=0, le=100)
     """The memorisation utility, which is the same everywhere."""
     delta: float = Field(default=1.0, ge=0, le=100)
-    """The frequency utility where the gradient is the scene's mean."""
+    """The frequency utility where the clutter is about the scene's mean."""
 
     @property
     def fovea(self) -> float:

@@ -21,8 +21,9 @@ _Result = TypeVar("_Result")
 Steps: TypeAlias = Generator[None, None, _Result]
 """Work that pauses every few milliseconds, so that a control loop can do a piece at each step."""
 
-_SPECK = 0.4
+_SPECK = 0.15
 """A region smaller than this share of the fovea is less and less likely to be a thing."""
+_SATURATION = 20.0
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,9 @@ def analyse(scene: Scene, settings: SearchSettings) -> Steps[Analysis]:
     """Segment `scene`, of which something must have been seen, and find its expected utility."""
     nearness = scene.nearness if settings.use_depth else np.zeros_like(scene.nearness)
     known = nearness > 0
-    lab, gradient = zones.colour_and_gradient(scene.colour, scene.seen)
+    looks = zones.appearance(scene.colour, scene.seen)
     yield
-    clusters = zones.cluster(lab, gradient, scene.seen, settings.clusters)
+    clusters = zones.cluster(looks, scene.seen, settings.clusters)
     yield
     creases = zones.creases(nearness, scene.cell)
     sectors = zones.depth_sectors(nearness, settings.sectors)
@@ -77,8 +78,9 @@ def analyse(scene: Scene, settings: SearchSettings) -> Steps[Analysis]:
     density = alpha * _normalised(boltzmann) + (1 - alpha) * by_zone
 
     by_depth = settings.k * np.maximum(0, 1 - depths / settings.beta) * known.any()
-    # Saturating, so that one harsh edge does not outweigh a shelf full of things.
-    frequency = 2 * gradient / (gradient + gradient[scene.seen].mean() + 1e-6)
+    # Saturating, so that one harsh pattern does not outweigh a shelf full of things.
+    clutter = looks.clutter / (looks.clutter[scene.seen].mean() + 1e-6)
+    frequency = clutter / (1 + clutter / _SATURATION)
     utility = density * (by_depth[sectors.labels] + settings.gamma + settings.delta * frequency)
     if not utility.any():
         utility = scene.seen.astype(np.float32)

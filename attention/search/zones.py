@@ -41,19 +41,34 @@ def blur(values: Array, cells: float, border: int = cv2.BORDER_DEFAULT) -> Array
     return cv2.GaussianBlur(values, (side, side), cells, borderType=border)
 
 
-def colour_and_gradient(colour: Image, seen: Array) -> tuple[Array, Array]:
-    """Return smoothed Lab colour, and the smoothed size of its gradient."""
+class Appearance(NamedTuple):
+    """Smooth maps of how a scene looks."""
+
+    lab: Array
+    gradient: Array
+    """The size of the colour gradient."""
+    clutter: Array
+    """The gradient's energy in its weakest direction. Along a straight edge there is none."""
+
+
+def appearance(colour: Image, seen: Array) -> Appearance:
+    """Measure colour and its structure tensor."""
     lab = cv2.cvtColor(colour, cv2.COLOR_RGB2Lab).astype(np.float32)
     lab[..., 0] *= 100 / 255
-    across, down = (cv2.Sobel(lab, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-    gradient = np.sqrt((across * across + down * down) @ np.ones(3, np.float32))
+    x, y = (cv2.Sobel(lab, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     # The edge of what has been photographed is no edge in the world.
-    gradient *= cv2.erode(seen.astype(np.uint8), np.ones((3, 3), np.uint8))
-    return blur(lab, _TEXTURE_CELLS), blur(gradient, _TEXTURE_CELLS)
+    inside = cv2.erode(seen.astype(np.uint8), np.ones((3, 3), np.uint8))
+    xx, yy, xy = (
+        blur(product @ np.ones(3, np.float32) * inside, _TEXTURE_CELLS)
+        for product in (x * x, y * y, x * y)
+    )
+    weakest = (xx + yy - np.sqrt((xx - yy) ** 2 + 4 * xy**2)) / 2
+    return Appearance(blur(lab, _TEXTURE_CELLS), np.sqrt(xx + yy), np.maximum(weakest, 0))
 
 
-def cluster(lab: Array, gradient: Array, seen: Array, count: int) -> Array:
+def cluster(looks: Appearance, seen: Array, count: int) -> Array:
     """Label cells by k-means on colour, gradient and context: the roughness round about."""
+    lab, gradient, _ = looks
     texture = [np.log1p(gradient), np.log1p(blur(gradient, _CONTEXT_CELLS))]
     features = cv2.merge([lab, *texture]).reshape(-1, 5)
     sample = features[_sample(seen)]
@@ -85,7 +100,9 @@ def creases(nearness: Array, cell: float) -> Array:
         bend = ahead + behind - 2 * nearness
         # Most of a scene is flat, so the median bend measures the sensor's noise.
         noise = np.median(np.abs(bend.flat[sample]))
-        found |= (fold > _CREASE) & (bend > 3 * noise) & (ahead > 0) & (behind > 0)
+        # On a steep slope, resampling by a fraction of a cell makes a bend too.
+        real = bend > 3 * noise + 0.25 * np.abs(ahead - behind)
+        found |= (fold > _CREASE) & real & (ahead > 0) & (behind > 0)
     found &= known
     return found
 

@@ -29,7 +29,8 @@ def test_search_writes_gates_a_tour_and_a_report(cli, refusal, tmp_path):
     pose, reached = Pose(), {}
     for row in rows(tmp_path / "out/tour.csv"):
         turn = Pose.from_degrees(float(row["turn_pan_deg"]), float(row["turn_tilt_deg"]))
-        assert separation(pose, pose := pose.advanced(turn, 1)) < math.radians(9.0001)
+        before, pose = pose, pose.advanced(turn, 1)
+        assert separation(before, pose) < math.radians(9.0001)
         reached[row["gate"]] = pose.degrees()
     planned = [(float(gate["pan_deg"]), float(gate["tilt_deg"])) for gate in gates]
     assert np.allclose(list(reached.values()), planned, atol=1e-3)

@@ -1,0 +1,96 @@
+"""The searches to beat: `raster`, `random-gates` and `static-saliency`."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from saccadia.attention.itti import itti_koch
+from saccadia.attention.search.tour import short_tour
+from saccadia.hal.geometry import Pose, to_rays
+from saccadia.robot.gate_visitor import GateVisitor
+from saccadia.robot.observation import View
+
+_RANDOM_BATCH = 100
+_INHIBITED = 500
+_INHIBITION = 1.5
+"""The radius of inhibition, in fovea radii."""
+
+
+class RasterPolicy(GateVisitor):
+    """Scans the head's range to and fro, one fovea's width at a time.
+
+    Rows are staggered, which packs foveas most closely, and later passes fill the gaps.
+    """
+
+    def forget(self) -> None:
+        super().forget()
+        self._scan = self._gates()
+
+    def next_gate(self, view: View) -> Pose:
+        return next(self._scan)
+
+    def _gates(self) -> Iterator[Pose]:
+        limits, pitch = self.context.rig.limits, 2 * self.settings.fovea
+        (right, left), (bottom, top) = np.radians([limits.pan_deg, limits.tilt_deg]).tolist()
+        spacing, heading = pitch * math.sqrt(3) / 2, 1
+        for scan in count():
+            shift = scan % 3 * pitch / math.sqrt(3)
+            tilts = np.arange(top - pitch / 3 + shift, bottom - pitch / 2, -spacing).tolist() or [
+                top
+            ]
+            for row, tilt in enumerate(tilts):
+                step = pitch / math.cos(min(tilt, top))
+                pans = np.arange(left - row % 2 * step / 2, right - step / 2, -step).tolist()
+                for pan in (pans or [left])[::heading]:
+                    yield limits.in_range(Pose(pan, tilt))
+                heading = -heading
+
+
+class RandomGatesPolicy(GateVisitor):
+    """Draws gates evenly over the head's range, and visits each batch by a short tour."""
+
+    def forget(self) -> None:
+        super().forget()
+        self._tour: deque[Pose] = deque()
+
+    def next_gate(self, view: View) -> Pose:
+        if not self._tour:
+            limits = self.context.rig.limits
+            low, high = np.radians([limits.pan_deg, limits.tilt_deg]).T
+            gates = self.context.action_space.np_random.uniform(low, high, (_RANDOM_BATCH, 2))
+            self._tour.extend(Pose(*gates[i].tolist()) for i in short_tour(view.pose, gates))
+        return self._tour.popleft()
+
+
+class StaticSaliencyPolicy(GateVisitor):
+    """Goes to the Itti-Koch peak of the present picture, never near a recent gate.
+
+    Inhibition of return is kept in pan and tilt, so it holds as the head turns.
+    """
+
+    def forget(self) -> None:
+        super().forget()
+        self._inhibited: deque[Pose] = deque(maxlen=_INHIBITED)
+
+    def visited(self, gate: Pose) -> None:
+        self._inhibited.append(gate)
+
+    def next_gate(self, view: View) -> Pose | None:
+        rig = self.context.rig
+        saliency = itti_koch(view.image)
+        height, width = saliency.shape
+        cells = np.indices((width, height)).T.reshape(-1, 2)
+        directions = rig.camera.pinhole.resized(width, height).directions(cells, view.frame_pose)
+        low, high = np.radians([rig.limits.pan_deg, rig.limits.tilt_deg]).T
+        gates = directions.clip(low, high)
+        free = np.abs(gates - directions).max(axis=1) < self.settings.fovea / 2
+        if self._inhibited:
+            nearest = (to_rays(gates) @ to_rays(np.array(self._inhibited)).T).max(axis=1)
+            free &= nearest < math.cos(_INHIBITION * self.settings.fovea)
+        if not free.any():
+            # All that is in view has been seen: try somewhere else.
+            return Pose(*self.context.action_space.np_random.uniform(low, high).tolist())
+        return Pose(*gates[np.where(free, saliency.ravel(), -1).argmax()].tolist())
