@@ -15,6 +15,7 @@ from saccadia.hal.settings import Settings, check_format
 MODEL_FORMAT = 1
 MAX_MODEL_BYTES = 20_000_000
 SHIPPED_MODEL = Path(__file__).with_name("default_model.json")
+_SETTLED_STEPS = 1e6
 
 
 def _normalised(row: tuple[float, ...]) -> tuple[float, ...]:
@@ -37,9 +38,10 @@ def rescale_kernel(kernel: Array, steps: float) -> Array:
     A fraction of a step switches with that fraction of the chance. Unlike a matrix root, which
     eq. 16 does not have, this is always a kernel, and it keeps each mode's share and mean duration.
     """
-    whole, fraction = divmod(steps, 1)
+    whole, fraction = divmod(min(steps, _SETTLED_STEPS), 1)
     rest = (1 - fraction) * np.eye(len(kernel)) + fraction * kernel
     rescaled: Array = np.linalg.matrix_power(kernel, int(whole)) @ rest
+    rescaled /= rescaled.sum(axis=1, keepdims=True)
     return rescaled
 
 

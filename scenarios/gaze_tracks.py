@@ -40,7 +40,7 @@ def to_tracks(
     if labels and "label" in gaze:
         whole = whole._replace(labels=_label_codes(gaze["label"], source))
     found = [(rows, whole.part(rows)) for rows in _recordings(gaze, t)]
-    _check_rate([track for _, track in found], source)
+    _check_rates([track for _, track in found], source)
     return found
 
 
@@ -96,18 +96,19 @@ def _recordings(gaze: pd.DataFrame, t: Array) -> Iterator[Array]:
             yield from (group[rows] for rows in recordings(t[group]))
 
 
-def _check_rate(tracks: list[Track], source: str) -> None:
-    """Refuse times that are not seconds, going by the longest recording."""
+def _check_rates(tracks: list[Track], source: str) -> None:
+    """Refuse times that are not seconds. A scrap beside longer recordings is let through."""
     if not tracks:
         raise InputError(f"{source}: no sample has a time")
-    longest = max(tracks, key=lambda track: len(track.t))
-    if len(longest.t) == 1 and len(tracks) < 10:
+    longest = max(len(track.t) for track in tracks)
+    if longest == len(tracks) == 1:
         return
-    rate, (low, high) = 1 / longest.interval(), RATE_LIMITS_HZ
-    if math.isnan(rate):
-        raise InputError(f"{source}: time never advances; a spreadsheet may have rounded it")
-    if not low * 0.99 <= rate <= high * 1.01:
-        raise InputError(
-            f"{source}: the times give {rate:.3g} samples a second, outside {low} to {high:,}:"
-            " `t` must be seconds, or be named t_ms, t_us or t_ns"
-        )
+    low, high = RATE_LIMITS_HZ
+    for rate in (1 / track.interval() for track in tracks if len(track.t) >= min(longest, 100)):
+        if math.isnan(rate):
+            raise InputError(f"{source}: time never advances; a spreadsheet may have rounded it")
+        if not low * 0.99 <= rate <= high * 1.01:
+            raise InputError(
+                f"{source}: the times give {rate:.3g} samples a second, outside {low} to {high:,}:"
+                " `t` must be seconds, or be named t_ms, t_us or t_ns"
+            )

@@ -25,7 +25,7 @@ _SEPARATORS = ",;\t| "
 _MISSING = {"", ".", "-", "–", "—", "?", "na", "n/a", "#n/a", "null", "none"}
 _SPELLING = str.maketrans({"−": "-", **dict.fromkeys(" '’\u00a0\u202f")})
 _AMBIGUOUS = "may hold decimals or thousands: save it with points, and no thousands marks"
-_FOOTERS = {"Total", "TOTAL", "total", "Totals", "Grand Total", "Sum", "```"}
+_FOOTERS = {"Total", "TOTAL", "total", "Totals", "Grand Total", "```"}
 # Numbers whose mark cannot be grouping thousands: it is not before just three digits, or it comes
 # after 0, after four digits or after the other mark.
 _PROOFS = {
@@ -56,7 +56,9 @@ def open_text(path: Path) -> Iterator[TextIO]:
             io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="") as text,
         ):
             yield text
-    except (OSError, EOFError, zlib.error, csv.Error) as error:
+    except csv.Error as error:
+        raise InputError(f"{path}: a quotation mark is out of place: {error}") from None
+    except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
@@ -104,7 +106,9 @@ class Table:
         header, width = self.header, len(self.header)
         with open_text(self.path) as text:
             below = islice(text, self._header_line, None)
-            reader = csv.reader(below, delimiter=self._separator, skipinitialspace=True)
+            reader = csv.reader(
+                below, delimiter=self._separator, skipinitialspace=True, strict=True
+            )
             for row in reader:
                 line = self._header_line + reader.line_num
                 if len(row) != width:

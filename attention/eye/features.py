@@ -16,7 +16,7 @@ from saccadia.hal.arrays import Array
 
 FEATURE_COUNT = 104
 CONTEXT_S = 5.0
-"""How far either side of a sample its features look."""
+"""How far either side of a sample its features look, unless a pause lasts longer."""
 
 
 def features(grid: Grid) -> Array:

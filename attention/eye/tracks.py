@@ -13,6 +13,7 @@ UNKNOWN = -1
 ARTEFACT = len(Mode)
 """The label of movement that is no saccade, though it may look like one: a blink, an overshoot."""
 
+_SHORTEST_INTERVAL_S = 1e-5
 _LONGEST_WAIT_S = 0.04
 # Longer gaps are shortened to this, so that the grid never outgrows the recording by much.
 _LONGEST_GAP_S = 0.1
@@ -78,13 +79,11 @@ def to_grid(track: Track, top_rate: float) -> tuple[Grid, Array]:
         The grid, and the step that each sample fell in. The track must not be all lost.
     """
     interval = track.interval()
-    if np.isnan(interval):
-        interval = 1 / top_rate
+    interval = 1 / top_rate if np.isnan(interval) else max(interval, _SHORTEST_INTERVAL_S)
     waits = np.diff(track.t, prepend=track.t[0])
     is_gap = waits > max(_LONGEST_WAIT_S, 2.5 * interval)
-    steps = np.floor(
-        np.where(is_gap, np.minimum(waits, _LONGEST_GAP_S + interval), waits) / interval + 0.6
-    )
+    waits[is_gap] = np.minimum(waits[is_gap], _LONGEST_GAP_S + interval)
+    steps = np.floor(waits / interval + 0.6)
     if steps[~is_gap].any():
         interval = float(waits[~is_gap].sum() / steps[~is_gap].sum())
     ticks = steps.astype(np.int64).cumsum()

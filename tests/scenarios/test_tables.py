@@ -52,6 +52,7 @@ def test_every_spelling_reads_alike(tmp_path, content):
         (CLEAN.encode("utf-16"), "UTF-8"),
         (CLEAN.replace("2.5", "soon"), "line 4: t 'soon' is not a number"),
         (CLEAN.replace("2.5", "2,5"), "line 4 has 4 cells"),
+        (CLEAN.replace("José,1", '"José,1'), "quotation mark"),
         ("name,t,x,X\na,1,2,3\n", "more than one column"),
         ("name;t;x\na;1;1,234\n", "line 2: x '1,234' may hold decimals or thousands"),
         ("name;t;x\na;1;998\na;2;1.002\n", "line 3: x '1.002' may hold"),
