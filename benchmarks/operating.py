@@ -1,4 +1,4 @@
-"""What recording and the live page cost the loop, and what a run's report costs in time and memory.
+"""What recording, the live page and the report cost, and how well an ignore zone is kept.
 
 Run it on a quiet machine: `python benchmarks/operating.py`.
 """
@@ -14,8 +14,10 @@ from pathlib import Path
 from statistics import median
 
 import cv2
+import numpy as np
 
 import saccadia
+from saccadia.attention.zones import Zone
 from saccadia.robot.console import Console
 from saccadia.robot.live import LiveServer
 from saccadia.robot.loop import closed_loop
@@ -78,6 +80,27 @@ def watching_costs() -> None:
             print(f"| {label} | {alone:.2f} ms | {both:.2f} ms | {loop:+.0%} | {cpu:+.0%} |")
 
 
+def zone_keeping(seeds: int = 3) -> None:
+    """Count the steps with a target inside an ignore zone that people walk through."""
+    zone = Zone(pan_deg=(-25, 10), tilt_deg=(-25, 10))
+    print("\n| Policy | Steps with a target | Aimed inside the zone | Deepest |\n|---|---|---|---|")
+    with saccadia.make_env("bus-stop", seconds=12) as env:
+        for name in ("attention", "paper"):
+            policy = saccadia.make_policy(name, env, ignore=[zone])
+            aims = []
+            for seed in range(seeds):
+                observation, _ = env.reset(seed=seed)
+                policy.reset()
+                policy.look_at(*np.random.default_rng(seed).uniform((-45, -20), (30, 5)), seconds=1)
+                decisions = (step.decision for step in closed_loop(env, policy, observation))
+                aims += [one.aim.direction.degrees() for one in decisions if one.target is not None]
+            low, high = np.array([zone.pan_deg, zone.tilt_deg]).T
+            aims = np.reshape(aims, (-1, 2))
+            depths = np.minimum(aims - low, high - aims).min(axis=1)
+            inside, deepest = (depths > 0).sum(), depths.max(initial=0)
+            print(f"| {name} | {len(aims)} | {inside} | {deepest:.1f}° |")
+
+
 def report_cost(out: str) -> tuple[float, int]:
     """Return a run's report's seconds and bytes. It is begun as the summary is finished."""
     summary, report = (Path(out, name).stat() for name in ("summary.json", "report.html"))
@@ -124,5 +147,6 @@ def memory(minutes: int = 20) -> None:
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     watching_costs()
+    zone_keeping()
     report_costs()
     memory()

@@ -50,7 +50,9 @@ class Decision(NamedTuple):
     @property
     def mode_probabilities(self) -> tuple[float, ...]:
         """The probability of each `Mode`, also when `mode` is certain."""
-        return self.probabilities or tuple(float(mode == self.mode) for mode in Mode)
+        if self.probabilities is None:
+            return tuple(float(mode == self.mode) for mode in Mode)
+        return self.probabilities
 
 
 class Event(NamedTuple):

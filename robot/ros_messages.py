@@ -1,4 +1,4 @@
-"""Steps as standard ROS 2 messages, which Foxglove, Rerun and `ros2 bag` all read."""
+"""Steps as standard ROS 2 messages, which robotics viewers know how to draw."""
 
 from typing import Any
 

@@ -17,7 +17,7 @@ from saccadia.robot.recording import Recording
 from saccadia.robot.replay import Comparison, compare
 from saccadia.robot.senses import depth_space
 from saccadia.scenarios.output import TableWriter, claim_folder, progress_bar
-from saccadia.scenarios.run_settings import combined, config_tables, restore
+from saccadia.scenarios.run_settings import PolicyChoice, combined, config_tables, restore
 
 TABLE = "replay.csv"
 _COLUMNS = (
@@ -109,16 +109,7 @@ def _policy(recording: Recording, changes: Mapping[str, Any]) -> Policy:
     if first is None:
         raise InputError(f"{recording.path}: the recording holds no steps")
     settings = restore(recording.settings, changes, recording.path)
-    # A recording may come from anyone, so it alone cannot have code imported and called.
-    asked = changes.get("policy", {})
-    for key, value in settings.policy.table().items():
-        if isinstance(value, str) and ":" in value and key not in asked:
-            option = {"name": "--policy ", "saliency": "--saliency "}.get(
-                key, f"--set policy.{key}="
-            )
-            raise InputError(
-                f"{recording.path} ran your own code: to allow it, pass {option}{value}"
-            )
+    _check_code(settings.policy, changes.get("policy", {}), recording.path)
     rig = RigSpec.parse(settings.rig, "rig")
     entries = base_spaces(rig)
     if entries["image"].shape != first.observation["image"].shape:
@@ -127,6 +118,15 @@ def _policy(recording: Recording, changes: Mapping[str, Any]) -> Policy:
         entries["depth"] = depth_space(rig.camera.width, rig.camera.height)
     context = PolicyContext(spaces.Dict(entries), action_space(), rig)
     return settings.policy.build(context, settings.seed)
+
+
+def _check_code(choice: PolicyChoice, asked: Mapping[str, Any], path: Path) -> None:
+    """A recording may come from anyone, so it alone cannot have code imported and called."""
+    references = {"name": choice.name} if ":" in choice.name else choice.table()
+    for key, value in references.items():
+        if isinstance(value, str) and ":" in value and key not in asked:
+            option = "--policy " if key == "name" else f"--set policy.{key}="
+            raise InputError(f"{path} ran your own code: to allow it, pass {option}{value}")
 
 
 def _row(step: Comparison) -> list[object]:

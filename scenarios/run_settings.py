@@ -134,8 +134,8 @@ def config_tables(path: Path) -> dict[str, Any]:
 def restore(stored: Mapping[str, Any], changes: Mapping[str, Any], source: Path) -> RunSettings:
     """Lay `changes` over what `RunSettings.stored` gave.
 
-    That spells out every default, which would undo a change of preset or policy. So another preset
-    keeps only the settings that the run was given, and another policy none.
+    That spells out every default, which would undo a change of preset, policy or model. So
+    another preset keeps only the settings that the run was given, and another policy none.
     """
     try:
         tables = dict(stored["settings"])
@@ -144,6 +144,8 @@ def restore(stored: Mapping[str, Any], changes: Mapping[str, Any], source: Path)
             tables["policy"] = {}
         elif asked.get("preset", was["preset"]) != was["preset"]:
             tables["policy"] = stored["policy_as_given"]
+        if "model" in asked:
+            tables["policy"] = {k: v for k, v in tables["policy"].items() if k != "dynamics"}
     except (AttributeError, LookupError, TypeError, ValueError):
         raise InputError(f"{source}: does not hold a run's settings") from None
     return RunSettings.parse(merge(tables, changes), str(source))
