@@ -31,12 +31,11 @@ class FrameDifference:
         """Return a mask of where `view` differs from the last by over `threshold` grey levels."""
         grey = cv2.cvtColor(view.image, cv2.COLOR_RGB2GRAY)
         grey = cv2.resize(grey, self._size, interpolation=cv2.INTER_AREA)
-        grey = cv2.GaussianBlur(grey, (3, 3), 0)
         before, pose = self._previous or (grey, view.frame_pose)
         self._previous = grey, view.frame_pose
         if pose != view.frame_pose:
             before = self._aligned(before, pose, grey, view.frame_pose)
-        change = grey.astype(np.float32) - before
+        change = cv2.GaussianBlur(grey.astype(np.float32) - before, (3, 3), 0)
         # Taking off the mean cancels flicker and changes of exposure.
         mask = (np.abs(change - change.mean()) > threshold).astype(np.uint8)
         return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK)

@@ -20,18 +20,20 @@ _WIDTH_PX = 160
 class TrackerSettings(Settings):
     """The settings of `tracker`."""
 
-    threshold: float = Field(default=8.0, gt=0, le=255)
+    threshold: float = Field(default=6.0, gt=0, le=255)
     """The change in grey level that counts as motion."""
     merge_deg: float = Field(default=2.0, ge=0, le=20)
     """Changed pixels this close together belong to one blob."""
-    smallest_deg2: float = Field(default=1.0, ge=0)
+    smallest_deg2: float = Field(default=3.0, ge=0)
     """Blobs of less area are noise."""
-    gain: float = Field(default=1.5, ge=0, le=3)
+    gain: float = Field(default=1.35, ge=0, le=3)
     """The aim is moved by this many times the error; over 1, it makes up for a mover's lead."""
     deadband_deg: float = Field(default=0.5, ge=0, le=20)
     """A smaller error is left alone."""
+    gate_deg: float = Field(default=8.0, gt=0, le=180)
+    """A blob further than this from the last one is something else."""
     patience_s: float = Field(default=0.5, ge=0)
-    """How long it keeps heading for a blob that has vanished."""
+    """How long it waits for a blob that has vanished, before taking any other."""
 
 
 class Tracker(Policy):
@@ -53,7 +55,8 @@ class Tracker(Policy):
         if view.frame_is_new:
             last = self._goal or view.pose
             self._blobs = tuple(sorted(self._find(view), key=lambda blob: separation(blob, last)))
-            if self._blobs:
+            gate = math.radians(settings.gate_deg) if self._goal else math.inf
+            if self._blobs and separation(self._blobs[0], last) <= gate:
                 self._goal, self._seen_at = self._blobs[0], self.time
         if self._goal is None or self.time - self._seen_at > settings.patience_s:
             self._goal = None
