@@ -1,10 +1,10 @@
 """Rules of motion laid out in the head's own angles, as in an eye-movement laboratory."""
 
 import math
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from saccadia.hal.arrays import Array
 from saccadia.hal.geometry import to_directions, to_rays
@@ -17,6 +17,7 @@ from saccadia.sim.motion import (
     Span,
     Track,
     between,
+    listed,
     resting,
 )
 
@@ -34,7 +35,7 @@ class _Field(Settings):
 
     def _bounds(self) -> Array:
         """The lowest pan and tilt, then the highest."""
-        return np.radians([self.pan_deg, np.clip(self.tilt_deg, -80, 80)]).T
+        return np.pi / 180 * np.column_stack([self.pan_deg, np.clip(self.tilt_deg, -80, 80)])
 
     def _holds(self, directions: Array) -> Array:
         low, high = self._bounds()
@@ -132,7 +133,7 @@ class Flock(_Field):
     tilt_deg: Span = (-11.0, 11.0)
     speed_deg_s: PositiveSpan = (4.0, 5.5)
     period_s: PositiveSpan = (7.0, 8.0)
-    odd: tuple[Literal["direction", "speed"], ...] = ()
+    odd: Annotated[tuple[Literal["direction", "speed"], ...], BeforeValidator(listed)] = ()
     """The ways in which the first member may differ; the seed picks one."""
     odd_turn_deg: Span = (90.0, 270.0)
     odd_speed_factor: PositiveSpan = (2.0, 2.5)
@@ -169,7 +170,8 @@ class Flock(_Field):
         cells = np.column_stack(np.divmod(rng.permutation(columns * rows)[:count], rows))
         shares = (cells + rng.uniform(0.25, 0.75, (count, 2))) / (columns, rows)
         first = rng.choice(np.abs(shares - 0.5).max(axis=1).argsort()[: (count + 1) // 2])
-        return np.roll(low + shares * (high - low), -first, axis=0)
+        centres: Array = np.roll(low + shares * (high - low), -first, axis=0)
+        return centres
 
 
 def _ring(centre: Array, angle: float, bearings: Array) -> Array:

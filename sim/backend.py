@@ -23,9 +23,7 @@ from saccadia.sim.stage import Renderer, Stage, SyntheticStage
 from saccadia.sim.truth import Truth
 from saccadia.sim.world import Weather, World
 
-__all__ = ["Randomise", "SimBackend"]
-
-_OUTSIDE_FOV, _OUTSIDE_TILT = math.radians(105), math.radians(-8)
+_OUTSIDE_FOV, _OUTSIDE_TILT = math.radians(100), math.radians(-8)
 
 
 class SimBackend:
@@ -85,7 +83,7 @@ class SimBackend:
         world_seed, *seeds = rng.integers(2**63, size=4).tolist()
         rig_rng, head_rng, sensor_rng = map(np.random.default_rng, seeds)
         self.episode_spec = spec = self._randomise.draw(self._spec, rig_rng)
-        self._stage.begin(world_seed)
+        self._stage.begin(world_seed, self._is_emulated)
         sensor = Sensor(spec.camera, self._weather, sensor_rng) if self._is_seen else None
         clock: Clock = WallClock() if self._is_emulated else VirtualClock()
         self._head = (EmulatedHead if self._is_emulated else SimulatedHead)(spec, clock, head_rng)

@@ -15,6 +15,15 @@ def _widen(value: Any) -> Any:
     return (value, value) if isinstance(value, int | float) else value
 
 
+def _grounded(value: Any) -> Any:
+    return (*value, 0.0) if isinstance(value, list | tuple) and len(value) == 2 else value
+
+
+def listed(value: Any) -> Any:
+    """Read one name as a list of one."""
+    return (value,) if isinstance(value, str) else value
+
+
 def _ordered(ends: tuple[float, float]) -> tuple[float, float]:
     if ends[0] > ends[1]:
         raise ValueError(f"must be [low, high], not {list(ends)}")
@@ -22,6 +31,9 @@ def _ordered(ends: tuple[float, float]) -> tuple[float, float]:
 
 
 Coordinate: TypeAlias = Annotated[float, Field(ge=-1000, le=1000)]
+Point: TypeAlias = Annotated[tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(_grounded)]
+"""[x, y, z] in metres, or [x, y] on the ground."""
+
 _Signed: TypeAlias = Annotated[float, Field(ge=-3600, le=3600)]
 _Amount: TypeAlias = Annotated[float, Field(ge=0, le=3600)]
 _Positive: TypeAlias = Annotated[float, Field(ge=0.05, le=3600)]

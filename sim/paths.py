@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from saccadia.hal.arrays import Array
 from saccadia.hal.errors import InputError
@@ -16,15 +16,16 @@ from saccadia.sim.motion import (
     AmountSpan,
     Coordinate,
     Leg,
+    Point,
     PositiveSpan,
     Site,
     Span,
     Track,
     between,
+    listed,
     resting,
 )
 
-_Waypoint = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=3)]
 _SHORTEST_PATH_M = 0.05
 _TRIES, _BATCH = 100, 512
 
@@ -32,8 +33,7 @@ _TRIES, _BATCH = 100, 512
 class Route(Settings):
     """Travel along straight lines between points, easing into and out of each stop."""
 
-    points: tuple[_Waypoint, ...] = Field(min_length=2, max_length=10_000)
-    """Each is [x, y] on the ground, or [x, y, z]."""
+    points: tuple[Point, ...] = Field(min_length=2, max_length=10_000)
     speed_m_s: PositiveSpan = (1.1, 1.5)
     acceleration_m_s2: float = Field(default=1.5, ge=0.01, le=1000)
     waits_s: tuple[AmountSpan, ...] = ()
@@ -55,7 +55,7 @@ class Route(Settings):
             raise ValueError(
                 f"{len(self.points)} points need as many waits_s, not {len(self.waits_s)}"
             )
-        if _distances(_in_space(self.points))[-1] < _SHORTEST_PATH_M:
+        if _distances(np.array(self.points))[-1] < _SHORTEST_PATH_M:
             raise ValueError("the points are all in one place: use stand instead")
         return self
 
@@ -68,7 +68,7 @@ class Route(Settings):
         ]
 
     def _track(self, start: float, rng: np.random.Generator) -> Track:
-        points = _in_space(self.points) + np.append(rng.uniform(-1, 1, 2) * self.spread_m, 0)
+        points = np.array(self.points) + np.append(rng.uniform(-1, 1, 2) * self.spread_m, 0)
         waits = list(self.waits_s) or [(0.0, 0.0)] * len(points)
         speed = rng.uniform(*self.speed_m_s)
         yield Leg(start)
@@ -109,9 +109,9 @@ class Route(Settings):
 class Stand(Settings):
     """Stand still: at given points, or anywhere in sight on top of the named scenery."""
 
-    at: tuple[_Waypoint, ...] = ()
+    at: tuple[Point, ...] = ()
     """A point for each member of the group."""
-    on: tuple[str, ...] = ()
+    on: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()
     """Names of scenery. Every part of their level tops is equally likely."""
     pan_deg: Span = (-150.0, 150.0)
     tilt_deg: Span = (-44.0, 29.0)
@@ -126,9 +126,7 @@ class Stand(Settings):
     def tracks(self, count: int, site: Site, rng: np.random.Generator) -> list[Track]:
         """Return a track for each member of the group."""
         if self.at:
-            if len(self.at) != count:
-                raise InputError(f"count is {count}, but stand.at has {len(self.at)} points")
-            return [iter([resting(point)]) for point in _in_space(self.at)]
+            return [iter([resting(point)]) for point in np.array(self.at)]
         tracks: list[Track] = []
         for point in self._candidates(site, rng):
             # Things keep apart as the head sees them, so that none hides another.
@@ -159,10 +157,6 @@ class Stand(Settings):
             points = points[((low <= seen) & (seen <= high)).all(axis=1)]
             column = points[:, None] + np.outer([0.25, 0.5, 0.9], (0, 0, site.size[2]))
             yield from points[site.in_sight(column).all(axis=1)]
-
-
-def _in_space(points: tuple[tuple[float, ...], ...]) -> Array:
-    return np.array([(*point, 0.0)[:3] for point in points])
 
 
 def _distances(points: Array) -> Array:

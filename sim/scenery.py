@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from saccadia.hal.arrays import Array, Image
-from saccadia.hal.errors import unknown
+from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.geometry import Pose, rotation_camera_to_base
 from saccadia.hal.pictures import read_rgb
 from saccadia.sim.render.cache import PICTURES
@@ -17,12 +17,14 @@ from saccadia.sim.shapes.mesh import Mesh, Paint, joined, lathe, unit
 from saccadia.sim.shapes.paints import sky
 from saccadia.sim.world import Prop, World
 
-SKY_M = 2000.0
+MAX_SCENERY_TRIANGLES = 400_000
 DEPTH_RANGE_M = 200.0
 """Depth beyond this, the backdrop's included, is reported as missing."""
 
 _SUN = unit(np.array([-0.55, -0.35, 0.75]))
-_PANORAMA_SIZE = 4096, 2048
+_PANORAMA_PX = 4096
+_VARIANTS = 42
+_SKY_M = 2000.0
 _LEAST_DICE_M = 2.5
 _CUBE_PX = 384
 _CUBE = np.array(
@@ -86,8 +88,15 @@ class Scenery:
         return PICTURES.get(("depth cube", self.key, self.world.head_at), draw)
 
     def _meshes(self) -> list[Mesh]:
-        props = enumerate(self.world.scenery)
-        meshes = joined(mesh for index, prop in props for mesh in _placed(prop, index))
+        placed, triangles = [], 0
+        for index, prop in enumerate(self.world.scenery):
+            for mesh in _placed(prop, index):
+                if (triangles := triangles + len(mesh.corners)) > MAX_SCENERY_TRIANGLES:
+                    raise InputError(
+                        f"the scenery is past the limit of {MAX_SCENERY_TRIANGLES:,} triangles"
+                    )
+                placed.append(mesh)
+        meshes = joined(placed)
         return [
             *(_diced(mesh, self.eye) for mesh in meshes),
             _dome(self._backdrop()).moved(self.eye),
@@ -96,16 +105,25 @@ class Scenery:
     def _backdrop(self) -> Image:
         if self.world.panorama is None:
             return sky()
-        # TinyRenderer does not interpolate between texels, so a small panorama is enlarged too.
         picture = read_rgb(self.world.panorama)
-        method = cv2.INTER_AREA if picture.shape[1] > _PANORAMA_SIZE[0] else cv2.INTER_CUBIC
-        return cv2.resize(picture, _PANORAMA_SIZE, interpolation=method)
+        height, width = picture.shape[:2]
+        if width < 1.9 * height:
+            raise InputError(
+                f"{self.world.panorama}: a panorama spans 360°, so it is at least twice as wide as"
+                f" high, not {width}×{height}"
+            )
+        # TinyRenderer does not interpolate between texels, so a small panorama is enlarged too.
+        method = cv2.INTER_AREA if width > _PANORAMA_PX else cv2.INTER_CUBIC
+        band = min(_PANORAMA_PX // 2, math.ceil(_PANORAMA_PX * height / width))
+        picture = cv2.resize(picture, (_PANORAMA_PX, band), interpolation=method)
+        poles = (_PANORAMA_PX // 2 - band) // 2
+        return cv2.copyMakeBorder(picture, poles, poles, 0, 0, cv2.BORDER_REPLICATE)
 
 
 def _placed(prop: Prop, first_variant: int) -> Iterator[Mesh]:
     for copy in range(prop.count):
         at = np.add(prop.at, copy * np.array(prop.step))
-        for part in prop.model((first_variant + copy) % 42).parts:
+        for part in prop.model((first_variant + copy) % _VARIANTS).parts:
             yield from (mesh.moved(at, math.radians(prop.heading_deg)) for mesh in part.meshes)
 
 
@@ -134,9 +152,10 @@ def _dome(panorama: Image) -> Mesh:
     corners, uv = ball.corners[:, ::-1], ball.uv[:, ::-1]
     latitude = np.arcsin(corners[..., 2].clip(-1, 1)) / np.pi + 0.5
     inside = np.stack([1 - uv[..., 0], latitude], axis=-1).clip(1e-5, 1 - 1e-5)
-    return Mesh(SKY_M * corners, -corners, inside, ball.paint)
+    return Mesh(_SKY_M * corners, -corners, inside, ball.paint)
 
 
 def _sunlight(normals: Array) -> Array:
-    light: Array = 0.78 + 0.04 * normals[..., 2] + 0.07 * normals @ _SUN
-    return np.minimum(1, light + 0.2 * np.maximum(0, normals @ _SUN))
+    sun = normals @ _SUN
+    light: Array = np.minimum(1, 0.78 + 0.04 * normals[..., 2] + 0.07 * sun + 0.2 * sun.clip(0))
+    return light

@@ -1,5 +1,6 @@
 """A world in progress, as the simulated camera meets it. Times count from the episode's start."""
 
+from itertools import product
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -18,6 +19,8 @@ from saccadia.sim.world import World
 
 Renderer: TypeAlias = Literal["tiles", "direct", "none"]
 
+_REHEARSAL_S = 20
+
 
 class Exposure(NamedTuple):
     """The light that reaches the sensor, before blur and noise."""
@@ -30,8 +33,8 @@ class Exposure(NamedTuple):
 class Stage(Protocol):
     """What a simulated camera looks at."""
 
-    def begin(self, seed: int) -> None:
-        """Start again at time 0."""
+    def begin(self, seed: int, is_real_time: bool) -> None:
+        """Start again at time 0. In real time, first do all that might later make a frame late."""
 
     def showing(self, time: float, now: float) -> float:
         """Return the time of the picture that a shutter opened at `time` would take.
@@ -70,13 +73,16 @@ class SyntheticStage:
         self._onlooker: tuple[Pinhole, TiledRenderer] | None = None
         self._cast: Cast
 
-    def begin(self, seed: int) -> None:
+    def begin(self, seed: int, is_real_time: bool) -> None:
         self._cast = Cast(self._scenery, seed)
         self._cast.targets(0.0)
         if self._is_seen:
-            self._renderer.prepare(Pose(self._heading, 0))
-            # In real time, the first picture's cards would otherwise make it late.
-            self.expose(0.0, Pose())
+            self._renderer.prepare(Pose(self._heading, 0), thoroughly=is_real_time)
+            if is_real_time:
+                # A sweep ahead of time leaves the largest cards, and every actor's bodies, ready.
+                for second, pan in product(range(_REHEARSAL_S), (-1.0, 1.0, 0.0)):
+                    self.expose(second, Pose(pan, 0))
+                self.expose(0.0, Pose())
 
     def showing(self, time: float, now: float) -> float:
         return time

@@ -12,14 +12,12 @@ from pydantic import Field, model_validator
 
 from saccadia.hal.settings import Settings
 from saccadia.sim.angular import Flock, Onset, Wander
-from saccadia.sim.motion import Coordinate, Motion
+from saccadia.sim.motion import Motion, Point
 from saccadia.sim.paths import Route, Stand
 from saccadia.sim.shapes.catalogue import Thing, file_stamp
 
 MAX_ACTORS = 1000
 MAX_PROPS = 5000
-
-Point = tuple[Coordinate, Coordinate, Coordinate]
 
 
 class Prop(Thing):
@@ -57,6 +55,8 @@ class Actor(Thing):
     def _has_one_motion(self) -> Self:
         if len(self._motions()) != 1:
             raise ValueError("needs exactly one of path, stand, wander, onset and flock")
+        if self.stand and self.stand.at and len(self.stand.at) != self.count:
+            raise ValueError(f"count is {self.count}, but stand.at has {len(self.stand.at)} points")
         return self
 
     @property

@@ -22,7 +22,7 @@ CLEAR_WORD = np.array(CLEAR, np.uint8).view(np.uint32)
 
 _POP_PX = 1.0
 """How far a point may jump when one card replaces another."""
-_FINEST_TURN, _COARSER_TURNS = 2 * math.pi / 72, (8, 6, 4, 3, 2)
+_FINEST_TURN, _COARSER_TURNS = 2 * math.pi / 72, (12, 8, 6, 4, 3, 2)
 _LONGEST_SIDE_PX = 640
 _MARGIN_PX = 1.5
 _GRAZING = 0.12

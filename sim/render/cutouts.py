@@ -36,7 +36,9 @@ class Cutouts:
         """Place the cards for a camera with `axes`; None if nobody is in view."""
         focal, (eye_x, eye_y, eye_z) = detail_px(self._camera), self._eye
         cards: list[Card] = []
-        sheets, motions, turns, counts, fronts = [], [], [], [], []
+        motions: list[float] = []
+        turns: list[float] = []
+        sheets, counts, fronts = [], [], []
         for distance, (member, model, x, y, z, heading, swing) in self._in_view(axes, figures):
             x, y, z = x - eye_x, y - eye_y, z - eye_z
             cos, sin, (length, width, height) = math.cos(heading), math.sin(heading), model.size

@@ -20,7 +20,7 @@ class DirectRenderer:
     def __init__(self, scenery: Scenery, camera: Pinhole) -> None:
         self._scenery, self._camera = scenery, camera
 
-    def prepare(self, pose: Pose) -> None:
+    def prepare(self, pose: Pose, thoroughly: bool) -> None:
         """Do ahead of time what views around `pose` will need."""
         self._scenery.bodies()
 

@@ -22,8 +22,8 @@ from saccadia.hal.geometry import Pose
 from saccadia.sim.shapes.mesh import Mesh, Paint
 
 FAR_M = 4000.0
-_TRIANGLES_A_BODY = 40_000
-"""PyBullet takes at most 131,072 vertices in one mesh."""
+_OBJ_VERTEX = "v %.7g %.7g %.7g\nvn 0 %.3f %.3f\nvt %.7g %.7g\n"
+_OBJ_FACE = "f %d/%d/%d %d/%d/%d %d/%d/%d\n"
 _SOFTNESS_PX = 0.42
 _BAKED_LIGHT = {"lightDirection": (0, 0, 1), "lightAmbientCoeff": 0, "lightDiffuseCoeff": 1}
 _DAYLIGHT = {"lightDirection": (-2, 1, 3), "lightAmbientCoeff": 0.6, "lightDiffuseCoeff": 0.5}
@@ -66,6 +66,8 @@ class Studio:
         self._bodies: dict[Hashable, list[int]] = {}
         self._textures: dict[Paint, int] = {}
         self._shown: set[int] = set()
+        self._head: tuple[int, dict[int, Sequence[float]]] | None = None
+        """The D46's body, and the colour of each of its links."""
 
     def bodies(
         self, key: Hashable, meshes: Callable[[], Iterable[Mesh]], light: Callable[[Array], Array]
@@ -78,7 +80,7 @@ class Studio:
             light: Gives the brightness, from 0 to 1, of surfaces with (..., 3) normals.
         """
         if key not in self._bodies:
-            self._bodies[key] = [body for mesh in meshes() for body in self._add(mesh, light)]
+            self._bodies[key] = [self._add(mesh, light) for mesh in meshes()]
         return self._bodies[key]
 
     def place(
@@ -101,24 +103,29 @@ class Studio:
     def shoot_head(self, pose: Pose, lens: Lens) -> Shot:
         """Draw the D46 alone, at the origin, with its joints turned to `pose`."""
         self._show(set())
-        if "head" not in self._bodies:
+        if self._head is None:
             with resources.as_file(resources.files("saccadia.sim") / "d46.urdf") as file:
-                head = self._call("loadURDF", str(file), useFixedBase=True)
-            self._bodies["head"] = [head]
-        (head,) = self._bodies["head"]
-        self.place([head])
+                body = self._call("loadURDF", str(file), useFixedBase=True)
+            shapes = self._call("getVisualShapeData", body)
+            self._head = body, {shape[1]: shape[7][:3] for shape in shapes}
+        body, colours = self._head
+
+        def fade(alpha: int) -> None:
+            for link, colour in colours.items():
+                self._call("changeVisualShape", body, link, rgbaColor=(*colour, alpha))
+
         for joint, angle in enumerate(pose):
-            self._call("resetJointState", head, joint, angle)
+            self._call("resetJointState", body, joint, angle)
+        fade(1)
         shot = self._picture(lens, _DAYLIGHT)
-        # Its links have colours of their own to keep, so it leaves the scene instead of fading.
-        self.place([head], (0, 0, -10 * FAR_M))
+        fade(0)
         return shot
 
     def close(self) -> None:
         """Disconnect. The studio may be used again."""
         if self._client is not None:
             self._disconnect()
-        self._client = None
+        self._client = self._head = None
         self._bodies, self._textures, self._shown = {}, {}, set()
 
     def _call(self, function: str, *arguments: Any, **options: Any) -> Any:
@@ -126,33 +133,29 @@ class Studio:
         if self._client is None:
             self._client = bullet.connect(bullet.DIRECT)
             self._disconnect = weakref.finalize(self, bullet.disconnect, self._client)
+            # It would keep every file's contents for as long as the process lives.
+            self._call("setPhysicsEngineParameter", enableFileCaching=0)
         return getattr(bullet, function)(*arguments, physicsClientId=self._client, **options)
 
-    def _add(self, mesh: Mesh, light: Callable[[Array], Array]) -> Iterable[int]:
+    def _add(self, mesh: Mesh, light: Callable[[Array], Array]) -> int:
         # The lamp is overhead, so a normal's z is its brightness however the body is turned.
         shade = np.ones(mesh.uv.shape[:2]) if mesh.paint.glows else light(mesh.normals)
-        normals = np.stack([0 * shade, np.sqrt(1 - shade**2), shade], axis=-1)
-        for start in range(0, len(normals), _TRIANGLES_A_BODY):
-            batch = slice(start, start + _TRIANGLES_A_BODY)
-            shape = self._call(
-                "createVisualShape",
-                _pybullet().GEOM_MESH,
-                vertices=mesh.corners[batch].reshape(-1, 3).tolist(),
-                indices=list(range(3 * len(normals[batch]))),
-                uvs=mesh.uv[batch].reshape(-1, 2).tolist(),
-                normals=normals[batch].reshape(-1, 3).tolist(),
-            )
-            body = self._call("createMultiBody", 0, -1, shape, useMaximalCoordinates=True)
-            texture = self._texture(mesh.paint)
-            self._call(
-                "changeVisualShape", body, -1, textureUniqueId=texture, rgbaColor=(1, 1, 1, 0)
-            )
-            yield body
+        vertices = np.dstack([mesh.corners, np.sqrt(1 - shade**2), shade, mesh.uv]).ravel().tolist()
+        numbers = np.arange(1, shade.size + 1).repeat(3).tolist()
+        # It goes through a file because PyBullet never frees a mesh that is handed over as lists.
+        with tempfile.NamedTemporaryFile("w", suffix=".obj") as file:
+            file.write(_OBJ_VERTEX * shade.size % tuple(vertices))
+            file.write(_OBJ_FACE * len(shade) % tuple(numbers))
+            file.flush()
+            shape = self._call("createVisualShape", _pybullet().GEOM_MESH, fileName=file.name)
+            body: int = self._call("createMultiBody", 0, -1, shape, useMaximalCoordinates=True)
+        texture = self._texture(mesh.paint)
+        self._call("changeVisualShape", body, -1, textureUniqueId=texture, rgbaColor=(1, 1, 1, 0))
+        return body
 
     def _texture(self, paint: Paint) -> int:
         if paint not in self._textures:
-            # PyBullet takes textures only from files, and remembers them by name.
-            with tempfile.NamedTemporaryFile(suffix=f"-{len(self._textures)}.bmp") as file:
+            with tempfile.NamedTemporaryFile(suffix=".bmp") as file:
                 Pillow.fromarray(paint.picture).save(file, "bmp")
                 file.flush()
                 self._textures[paint] = self._call("loadTexture", file.name)

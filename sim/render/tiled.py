@@ -14,6 +14,8 @@ from saccadia.sim.render.tiles import Tiles, range_code
 from saccadia.sim.render.warping import landings
 from saccadia.sim.scenery import Scenery
 
+_PREPARED_PIXELS = 800_000
+"""About half a second's worth of tiles."""
 _CODE_SLACK = 1
 """Scenery hides an actor only if it is nearer by more than the rounding of their range codes."""
 
@@ -34,9 +36,9 @@ class TiledRenderer:
         )
         self._range_per_depth = np.sqrt(1 + (x**2 + y[:, None] ** 2) / camera.focal_px**2)
 
-    def prepare(self, pose: Pose) -> None:
+    def prepare(self, pose: Pose, thoroughly: bool) -> None:
         """Do ahead of time what views around `pose` will need."""
-        self._tiles.prepare(pose)
+        self._tiles.prepare(pose, _PREPARED_PIXELS * (4 if thoroughly else 1))
 
     def draw(
         self, pose: Pose, figures: Sequence[Figure], depth: bool

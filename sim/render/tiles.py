@@ -19,7 +19,6 @@ from saccadia.sim.scenery import Scenery
 _TILE_PX, _WIDEST_TILE = 300, math.radians(60)
 _SHARP_FOCAL_PX, _LEAST_DETAIL = 600.0, 0.65
 _MARGIN_PX = 3
-_PREPARED_PIXELS = 800_000
 _GROUND_M = 0.2
 """Scenery lower than this hides nobody, or the floor in front of a foot would cut it off."""
 _NEAREST_M, _CODES_PER_E = 0.2, 36.0
@@ -67,12 +66,10 @@ class Tiles:
         self._key = scenery.key, self._focal_px, *eye.tolist()
         self._spot = math.pi / _rows(self._focal_px) / 8
 
-    def prepare(self, pose: Pose) -> None:
-        """Draw the tiles nearest to `pose` ahead of need, as many as take about half a second."""
-        pixels = 0
-        for cell in _around(self._focal_px, pose, 900 / self._focal_px):
-            pixels += math.prod(cell.size)
-            if pixels > _PREPARED_PIXELS:
+    def prepare(self, pose: Pose, pixels: int) -> None:
+        """Draw the tiles nearest to `pose` ahead of need, up to so many `pixels` in all."""
+        for cell in _around(self._focal_px, pose, math.sqrt(pixels) / self._focal_px):
+            if (pixels := pixels - math.prod(cell.size)) < 0:
                 return
             self._tile(cell)
 
@@ -130,8 +127,8 @@ def _near(camera: Pinhole, pan: int, tilt: int, spot: float) -> tuple[list[_Cell
     sheets = np.array([cell.sheet for cell in cells])
     # A cell is out of sight if all its corners lie beyond one side of the view.
     across, down = (min(half / 2 + spot, math.pi / 2) for half in (camera.fov, camera.vertical_fov))
-    sides = [(way * math.cos(across), 0, math.sin(across)) for way in (1, -1)]
-    sides += [(0, way * math.cos(down), math.sin(down)) for way in (1, -1)]
+    sides = [(way * math.cos(across), 0.0, math.sin(across)) for way in (1, -1)]
+    sides += [(0.0, way * math.cos(down), math.sin(down)) for way in (1, -1)]
     inward = np.array(sides) @ rotation_camera_to_base(pose).T @ sheets[..., 3:]
     kept = np.flatnonzero((inward.max(axis=2) > 0).all(axis=1))
     return [cells[index] for index in kept], sheets[kept]

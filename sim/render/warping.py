@@ -32,7 +32,7 @@ def landings(projected: Array, width: int, height: int) -> Iterator[Landing]:
     pixels = corners[..., :2] / np.maximum(depths, _NEAREST)
     boxes = np.hstack([pixels.min(axis=0), pixels.max(axis=0) + 1])
     if depths.min(initial=1) < _NEAREST:
-        for index in np.flatnonzero(depths.min(axis=0) < _NEAREST):
+        for index in np.flatnonzero(depths.min(axis=0) < _NEAREST).tolist():
             boxes[index] = _box_in_front(corners[:, index].tolist())
     boxes = np.minimum(np.maximum(boxes, 0), (width, height, width, height)).astype(int)
     homographies = projected[..., :3].copy()

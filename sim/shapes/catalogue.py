@@ -55,8 +55,8 @@ class Thing(Settings):
     """A picture to stretch over each face."""
     file: Path | None = None
     """The mesh of the shape "mesh"."""
-    up: Literal["y", "z"] = "z"
-    """The axis of `file` that points up."""
+    up: Literal["y", "z"] | None = None
+    """The axis of `file` that points up; by default y in glTF, as its standard says, and else z."""
 
     @field_validator("colour")
     @classmethod
@@ -118,7 +118,7 @@ def _rigid(thing: Thing, variant: int) -> list[Mesh]:
     if thing.file:
         is_painted = thing.colour or thing.picture or thing.texture != "plain"
         surface = _surface(thing, variant) if is_painted else None
-        return read_mesh(thing.file, surface, y_is_up=thing.up == "y")
+        return read_mesh(thing.file, surface, thing.up)
     fixtures = {"shelter": outdoors.shelter, "bench": outdoors.bench, "lamp": outdoors.lamp}
     if thing.shape in fixtures:
         return fixtures[thing.shape]()

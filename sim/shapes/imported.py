@@ -11,12 +11,12 @@ from saccadia.hal.pictures import check_file
 from saccadia.sim.shapes.mesh import Mesh, Paint, facets
 
 MAX_MESH_BYTES = 50_000_000
-MAX_MESH_TRIANGLES = 200_000
+MAX_MESH_TRIANGLES = 100_000
 _MAX_TEXTURE_SIDE = 2048
 _SUFFIXES = (".obj", ".stl", ".ply", ".glb", ".gltf")
 
 
-def read_mesh(path: Path, surface: Paint | None, *, y_is_up: bool) -> list[Mesh]:
+def read_mesh(path: Path, surface: Paint | None, up: str | None) -> list[Mesh]:
     """Read a mesh and stand it on the origin, in its own materials unless given a `surface`."""
     import trimesh
 
@@ -34,6 +34,7 @@ def read_mesh(path: Path, surface: Paint | None, *, y_is_up: bool) -> list[Mesh]
     count = sum(len(piece.faces) for piece in pieces)
     if not 0 < count <= MAX_MESH_TRIANGLES:
         raise InputError(f"{path}: holds {count:,} triangles, not 1 to {MAX_MESH_TRIANGLES:,}")
+    y_is_up = up == "y" if up else path.suffix.lower() in (".glb", ".gltf")
     meshes = [_convert(piece, surface, y_is_up) for piece in pieces]
     points = np.concatenate([mesh.corners.reshape(-1, 3) for mesh in meshes])
     if not np.isfinite(points).all():

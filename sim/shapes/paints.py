@@ -30,7 +30,7 @@ def mottle(rng: np.random.Generator, across: int, down: int | None = None) -> Ar
     cells = rng.standard_normal((down or across, across), np.float32)
     x, y = np.meshgrid(_RAMP * across, _RAMP * len(cells))
     where = np.dstack([x, y]).astype(np.float32)
-    return cv2.remap(cells, where, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)  # type: ignore[call-overload, no-any-return]
+    return cv2.remap(cells, where, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP)
 
 
 def to_picture(levels: Array) -> Image:
