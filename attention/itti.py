@@ -1,8 +1,7 @@
 """Static saliency after Itti, Koch and Niebur (1998): the 2011 paper's baseline.
 
-It departs from the original in two ways, both for speed. The pyramid starts at the finest centre
-scale, since the levels below it serve only to be shrunk. Orientation is the energy of four
-directional derivatives, not of Gabor filters.
+The pyramid starts at the original's finest centre scale, since the levels below that serve only to
+be shrunk. Colour is two signed opponents, red against green and blue against yellow.
 """
 
 import cv2
@@ -18,8 +17,10 @@ _SURROUND_STEPS = (3, 4)
 _MAP_LEVEL = 1
 _DARK = 0.1
 _FLAT = 1e-3
-_ANGLES = np.radians([0, 45, 90, 135])
-_STEERING = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]).astype(np.float32)
+_GABORS = [
+    cv2.getGaborKernel((7, 7), 1.8, angle, 4.5, 1.0, np.pi / 2, cv2.CV_32F)
+    for angle in np.radians([0, 45, 90, 135])
+]
 
 
 def itti_koch(image: Image) -> Array:
@@ -39,9 +40,8 @@ def conspicuity(image: Image) -> tuple[Array, Array, Array]:
     red_green, blue_yellow = (red - green) * gain, (blue - np.minimum(red, green)) * gain
 
     greys = _pyramid(intensity)
-    edges = [_orientations(grey) for grey in greys]
     colour = _contrast(_pyramid(red_green)) + _contrast(_pyramid(blue_yellow))
-    by_angle = [_promote(_contrast(list(levels))) for levels in zip(*edges, strict=True)]
+    by_angle = [_promote(_contrast([abs(cv2.filter2D(g, -1, k)) for g in greys])) for k in _GABORS]
     return _contrast(greys), colour, np.sum(by_angle, axis=0)
 
 
@@ -50,11 +50,6 @@ def _pyramid(feature: Array) -> list[Array]:
     while len(levels) < _LEVELS:
         levels.append(cv2.pyrDown(levels[-1]))
     return levels
-
-
-def _orientations(grey: Array) -> list[Array]:
-    across, down = cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1)
-    return [np.abs(cos * across + sin * down) for cos, sin in _STEERING]
 
 
 def _contrast(levels: list[Array]) -> Array:

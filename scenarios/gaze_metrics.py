@@ -64,7 +64,7 @@ def peak_place(saliency: Array) -> Array:
 
 
 def distances(place: Array, gaze: Array, aspect: float) -> Array:
-    """Return how many frame widths lie between places, in a frame `aspect` times as wide as tall."""
+    """Return the frame widths between places, in a frame `aspect` times as wide as tall."""
     lengths: Array = np.linalg.norm((gaze - place) / (1, aspect), axis=-1)
     return lengths
 

@@ -1,5 +1,6 @@
 """Where a viewer would look in a video file: the scan-path, and the maps if they are asked for."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -52,11 +53,15 @@ def predict(
 
 
 def watch(video: Video, **options: Any) -> Iterator[Prediction]:
-    """Check the options of `Predictor` at once, and yield a prediction as each frame is read."""
+    """Return a prediction for each frame as it is read, given the options of `Predictor`.
+
+    The first two are made at once, so that bad options are refused before anything is written.
+    """
     predictor = Predictor(video.width, video.height, **options)
     frames = video.frames(predictor.picture_size)
     shown = progress_bar(video.path.name, frames, total=video.frame_count or None)
-    return (predictor.update(frame.image, frame.time) for frame in shown)
+    predictions = (predictor.update(frame.image, frame.time) for frame in shown)
+    return itertools.chain(list(itertools.islice(predictions, 2)), predictions)
 
 
 def saved(

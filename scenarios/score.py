@@ -1,5 +1,6 @@
 """Scoring of maps and scan-paths against human gaze, clip by clip."""
 
+import itertools
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -136,10 +137,10 @@ def summarise(table: pd.DataFrame) -> dict[str, float]:
 def _streams(
     clips: Sequence[Clip], maps: str | Path | None, options: dict[str, Any]
 ) -> Iterable[Iterator[Prediction]]:
-    """Return each clip's predictions, having refused bad options before any is made."""
+    """Return each clip's predictions, having refused bad options before anything is written."""
     if maps is None:
-        watch(clips[0].video, **options)
-        return (watch(clip.video, **options) for clip in clips)
+        later = (watch(clip.video, **options) for clip in clips[1:])
+        return itertools.chain([watch(clips[0].video, **options)], later)
     found = [find_maps(Path(maps), clip.video, is_only_clip=len(clips) == 1) for clip in clips]
     return [read_predictions(path, clip.video) for path, clip in zip(found, clips, strict=True)]
 

@@ -95,7 +95,7 @@ class SceneCues:
         return self._means[name]
 
 
-def blobs(grid: tuple[int, int], cells: Array, spreads: Array, heights: Array) -> Array:
+def _blobs(grid: tuple[int, int], cells: Array, spreads: Array, heights: Array) -> Array:
     """Return the sum of n Gaussians at n × 2 `cells`, with standard deviations in cells."""
     across, down = (
         np.exp(-(((np.arange(n) - centres[:, None]) / spreads[:, None]) ** 2).clip(0, 50) / 2)
@@ -113,10 +113,10 @@ def _face_maps(find_faces: FaceFinder, image: Image, grid: tuple[int, int]) -> A
     spread = np.hypot(0.9, 0.22 * size)
     return np.stack(
         (
-            blobs(grid, cells, spread, trust),
-            blobs(grid, cells, spread, trust * np.minimum(size, 8) / 4),
-            blobs(grid, cells, spread, trust**3 / 20),
-            blobs(grid, cells + np.outer(size, (0, 2)), np.hypot(1, size), trust),
+            _blobs(grid, cells, spread, trust),
+            _blobs(grid, cells, spread, trust * np.minimum(size, 8) / 4),
+            _blobs(grid, cells, spread, trust**3 / 20),
+            _blobs(grid, cells + np.outer(size, (0, 2)), np.hypot(1, size), trust),
         )
     )
 

@@ -1,4 +1,4 @@
-"""A viewer's scan-path: the IMM chooses among the peaks of a map that tires under the gaze."""
+"""A viewer's scan-path: the IMM chooses between its target and the other peaks of a map."""
 
 import math
 
@@ -11,18 +11,19 @@ from saccadia.attention.dynamics import Dynamics
 from saccadia.attention.flow import track
 from saccadia.attention.gaze import Candidates, Gaze, GazeSettings, GazeState
 from saccadia.attention.maxima import local_maxima
-from saccadia.attention.viewer.features import blobs
+from saccadia.attention.modes import Mode
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
 
 _PEAKS = 6
 _CELL_PX = 4
-_LEAST_SACCADE_CELLS = 1.5
-_SURROUNDINGS, _TIRED_SPOT = 0.07, 0.015
-"""Standard deviations, as shares of the picture's width."""
+_TARGET_RADIUS_CELLS = 2
+_SURROUNDINGS = 0.07
+"""A standard deviation, as a share of the picture's width."""
 _SHARPNESS = 0.1
 """How much a place's own saliency counts beside that of its surroundings, as an exponent."""
-_TIRING_S, _RECOVERY_S, _RESTLESS_S = 0.7, 0.25, 0.5
+_RESTLESS_S = 0.5
+"""The time constant with which a fixated target loses its worth; pursued, it lasts twice that."""
 _FLOW_DOUBT = 0.4
 """The error of flow, as a share of its speed."""
 _PATIENCE_S = 0.15
@@ -35,7 +36,7 @@ class EyeSettings(GazeSettings):
     least_saliency: float = Field(default=0.05, ge=0, le=1)
     position_noise_deg: float = Field(default=0.2, gt=0, le=30)
     velocity_noise_deg_s: float = Field(default=3.0, gt=0, le=1000)
-    hold_s: float = Field(default=0.2, ge=0, le=60)
+    hold_s: float = Field(default=0.15, ge=0, le=60)
     """For this long after a saccade the target is favoured over its equals; then, ever less."""
 
 
@@ -54,7 +55,6 @@ class Eye:
     def reset(self) -> None:
         """Let go of the target, as at a scene cut."""
         self._gaze.release()
-        self._tiredness = np.zeros((self._grid.height, self._grid.width), np.float32)
         self._target = np.empty((0, 2))
         self._dwell_s = 0.0
         self._grey: Image | None = None
@@ -63,10 +63,11 @@ class Eye:
         """Take one step on an RGB picture and its float32 map."""
         grid, held = self._grid, len(self._target)
         worth = self._worth(saliency)
-        peaks, _ = local_maxima(worth, _PEAKS)
-        if held:
-            peaks = peaks[np.hypot(*(peaks - self._target).T) > _LEAST_SACCADE_CELLS]
-        places = np.vstack((self._target, peaks))
+        # With the target cut out, the rest of a face or a body still offers a place to go to.
+        elsewhere = worth.copy()
+        for cell in self._target.round().astype(int).tolist():
+            cv2.circle(elsewhere, cell, _TARGET_RADIUS_CELLS, 0, cv2.FILLED)
+        places = np.vstack((self._target, local_maxima(elsewhere, _PEAKS)[0]))
         shifts = self._shifts(image, places)
         places[:held] = (places[:held] + shifts[:held]).clip(0, (grid.width - 1, grid.height - 1))
 
@@ -80,15 +81,15 @@ class Eye:
         state = self._gaze.update(candidates, Pose(), dt, _PATIENCE_S)
 
         self._target = places[:held] if state.chosen is None else places[[state.chosen]]
-        self._dwell_s = 0.0 if state.jumped else self._dwell_s + dt
-        self._tire(grid.pixels(np.array(state.direction), Pose()), dt)
+        wear_s = dt / 2 if state.mode is Mode.PURSUIT else dt
+        self._dwell_s = 0.0 if state.jumped else self._dwell_s + wear_s
         return state
 
     def _worth(self, saliency: Array) -> Array:
         """Weigh each place by what the eye would take in from there, with peak 1."""
         saliency = unit_range(saliency)
         around = cv2.GaussianBlur(saliency, (0, 0), _SURROUNDINGS * self._grid.width)
-        return unit_range(around * saliency**_SHARPNESS * np.exp(-self._tiredness))
+        return unit_range(around * saliency**_SHARPNESS)
 
     def _shifts(self, image: Image, cells: Array) -> Array:
         """Return how many cells the picture moved at n × 2 `cells`; 0 where it is blank."""
@@ -99,8 +100,3 @@ class Eye:
         points = ((cells + 0.5) * _CELL_PX - 0.5).astype(np.float32)
         shifts: Array = track(before, self._grey, points, window_px=12, levels=2)[0] / _CELL_PX
         return shifts
-
-    def _tire(self, cell: Array, dt: float) -> None:
-        spread, gain = np.array([[_TIRED_SPOT * self._grid.width], [min(dt / _TIRING_S, 1)]])
-        self._tiredness *= math.exp(-dt / _RECOVERY_S)
-        self._tiredness += blobs((self._grid.width, self._grid.height), cell[None], spread, gain)

@@ -1,0 +1,124 @@
+"""The two ways to watch a video: as a person does, and as the robot would with no head to turn."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from saccadia.attention.cues import Cue, call_cue, unit_range
+from saccadia.attention.dynamics import load_dynamics
+from saccadia.attention.gaze import GazeState
+from saccadia.attention.motion import Motion, MotionSaliency, MotionSettings
+from saccadia.attention.presets import AttentionSettings
+from saccadia.attention.sight import Eyesight, cue_map
+from saccadia.attention.viewer.features import CUES
+from saccadia.attention.viewer.fusion import FusionSettings, ViewerMap, fuse
+from saccadia.attention.viewer.scanpath import Eye, EyeSettings
+from saccadia.attention.watcher import make_watcher
+from saccadia.hal.arrays import Array, Image
+from saccadia.hal.geometry import Pinhole
+
+_LONE_MOVER_GAIN = 2.5
+"""The gaze's stronger pull to the centre must not keep it from the only thing that moves."""
+
+
+class ViewerSettings(FusionSettings):
+    """The preset `viewer`, for video."""
+
+    gaze_centre_bias: float = Field(default=1.5, ge=0, le=10)
+    """`centre_bias` for the map that the gaze is chosen on: one guess is safest near the middle."""
+    motion: MotionSettings = MotionSettings()
+    gaze: EyeSettings = EyeSettings()
+
+
+class Plugins(NamedTuple):
+    """What the user brings."""
+
+    saliency: Cue | None
+    cue: Cue | None
+    model: str | Path | None
+
+
+class Pictures(NamedTuple):
+    """One frame at three sizes."""
+
+    given: Image
+    working: Image
+    small: Image
+    """Of the camera's size."""
+
+
+class Glance(NamedTuple):
+    """One step. A scene's first has no motion and no gaze."""
+
+    saliency: Array
+    motion: Motion | None = None
+    gaze: GazeState | None = None
+
+
+class ViewerMind:
+    """The fitted map, and a gaze that moves like an eye."""
+
+    def __init__(self, settings: ViewerSettings, camera: Pinhole, plugins: Plugins) -> None:
+        self._plugins = plugins
+        self._motion = MotionSaliency(settings.motion, camera)
+        self.grid = self._motion.grid
+        self.map = ViewerMap(settings, self.grid)
+        self._gaze_weights = settings.updated({"centre_bias": settings.gaze_centre_bias}).vector()
+        self._gaze_weights[CUES.index("lone_mover")] *= _LONE_MOVER_GAIN
+        self._eye = Eye(settings.gaze, load_dynamics(plugins.model), self.grid)
+
+    def begin(self, pictures: Pictures) -> Glance:
+        """Start a scene."""
+        for part in (self._motion, self.map, self._eye):
+            part.reset()
+        self._motion.update(pictures.small, 0.0)
+        return Glance(self._maps(pictures, None)[0])
+
+    def update(self, pictures: Pictures, dt: float) -> Glance | None:
+        """Take in the next frame; None if it came too soon to tell anything new."""
+        if (motion := self._motion.update(pictures.small, dt)) is None:
+            return None
+        shown, chosen_on = self._maps(pictures, motion)
+        return Glance(shown, motion, self._eye.update(pictures.working, chosen_on, motion.dt))
+
+    def _maps(self, pictures: Pictures, motion: Motion | None) -> tuple[Array, Array]:
+        """Return the map to give out, and the one to choose the gaze on."""
+        saliency, cue, _ = self._plugins
+        if saliency is None:
+            shown = self.map.update(pictures.working, motion)
+            chosen_on = fuse(self.map.cues, self._gaze_weights)
+        else:
+            size = (self.grid.width, self.grid.height)
+            shown = chosen_on = unit_range(call_cue(saliency, pictures.given, size))
+        if cue is None:
+            return shown, chosen_on
+        added = cue_map(cue, pictures.given, self.grid)
+        return shown + added, chosen_on + added
+
+
+class RobotMind:
+    """The controller's own attention."""
+
+    def __init__(self, settings: AttentionSettings, camera: Pinhole, plugins: Plugins) -> None:
+        if plugins.model is not None:
+            settings = settings.updated({"dynamics": load_dynamics(plugins.model).model_dump()})
+        self._settings, self._camera = settings.complete(), camera
+        self._is_plugged = bool(plugins.saliency or plugins.cue)
+        self._eyesight = Eyesight(settings, camera, plugins.saliency, plugins.cue)
+        self.grid = self._eyesight.grid
+
+    def begin(self, pictures: Pictures) -> Glance:
+        """Start a scene."""
+        self._eyesight.reset()
+        self._watcher = make_watcher(self._settings, self._camera)
+        self.update(pictures, 0.0)
+        return Glance(np.zeros((self.grid.height, self.grid.width), np.float32))
+
+    def update(self, pictures: Pictures, dt: float) -> Glance | None:
+        """Take in the next frame; None if it came too soon to tell anything new."""
+        sight = self._eyesight.update(pictures.given if self._is_plugged else pictures.small, dt)
+        if sight is None:
+            return None
+        return Glance(sight.saliency, sight.motion, self._watcher.update(sight).gaze)

@@ -1,0 +1,60 @@
+"""Small videos whose right answer is known."""
+
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+
+WIDTH, HEIGHT, FPS = 320, 240, 25
+
+
+def scenery(seed=0, size=(WIDTH, HEIGHT)):
+    """Return a mottled picture with features at two scales."""
+    rng = np.random.default_rng(seed)
+    coarse, fine = (
+        cv2.resize(rng.uniform(0, 1, (size[1] // n, size[0] // n, 3)), size, None, 0, 0, 2)
+        for n in (60, 6)
+    )
+    return (50 + 100 * coarse + 30 * fine).astype(np.uint8)
+
+
+def ball_at(time):
+    """Return the pixel of a ball that rolls to the right, well off the centre."""
+    return 40 + 80 * time, 60
+
+
+def rolling_ball(frames):
+    """Yield pictures of that ball at `FPS`."""
+    ground = scenery()
+    for frame in range(frames):
+        x, y = ball_at(frame / FPS)
+        yield cv2.circle(ground.copy(), (round(x * 16), y * 16), 160, (240, 40, 40), -1, 16, 4)
+
+
+def write_video(path, images, times=None, codec="mpeg4", pixels="yuv420p", turn_deg=0):
+    """Encode RGB pictures, at `FPS` or else at the given seconds."""
+    with av.open(str(path), "w") as file:
+        stream = file.add_stream(codec, FPS, bit_rate=2_000_000, pix_fmt=pixels)
+        stream.codec_context.time_base = Fraction(1, FPS if times is None else 1000)
+        if turn_deg:
+            stream.set_display_rotation(turn_deg)
+        for number, image in enumerate(images):
+            if number == 0:
+                stream.height, stream.width = image.shape[:2]
+            frame = av.VideoFrame.from_ndarray(image, "rgb24")
+            frame.pts = number if times is None else round(times[number] * 1000)
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+    return path
+
+
+def write_gaze(path, frames, where):
+    """Write the gaze of observers who look at the pixels `where(time)`, one each."""
+    rows = [
+        f"P{observer},{frame / FPS:.4f},{x},{y}\n"
+        for frame in range(frames)
+        for observer, (x, y) in enumerate(where(frame / FPS))
+    ]
+    path.write_text("observer,t,x,y\n" + "".join(rows))
+    return path
