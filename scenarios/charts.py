@@ -39,7 +39,7 @@ def scan_path(poses_deg: Array, probabilities: Array) -> dict[str, Any]:
     x = Axis(pan + width / 2, pan - width / 2)
     y = Axis(tilt + width / 2 / _SCAN_PATH_SHAPE, tilt - width / 2 / _SCAN_PATH_SHAPE)
     points = _points(x.place(poses_deg[:, 0]), y.place(poses_deg[:, 1]))
-    lines = {mode.label: "" for mode in Mode}
+    lines = {mode.label: "" for mode in reversed(Mode)}
     for mode, start, end in zip(probabilities.argmax(1), points, points[1:], strict=False):
         lines[Mode(mode).label] += f"M{start}L{end}"
     return {"x": x, "y": y, "lines": lines, "shape": _SCAN_PATH_SHAPE}

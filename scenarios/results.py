@@ -13,15 +13,24 @@ from saccadia.scenarios.history import History
 from saccadia.scenarios.output import TableWriter, progress_bar
 from saccadia.scenarios.run_report import write_report
 from saccadia.scenarios.run_setup import Setup
+from saccadia.scenarios.search_report import GAZE_RESULTS, write_search_results
 from saccadia.scenarios.summary import Summary
 
 TRACE, SUMMARY, REPORT, RECORDING = "trace.csv", "summary.json", "report.html", "run.mcap"
-RESULTS = (TRACE, SUMMARY, REPORT, RECORDING)
 _TRACE_COLUMNS = (
     *("t", "pan_deg", "tilt_deg", "target_pan_deg", "target_tilt_deg", "mode"),
     *(f"p_{mode.label}" for mode in Mode),
     "reason",
 )
+
+
+def result_names(policy_name: str) -> tuple[str, ...]:
+    """Return the names of all the files that a run of this policy may leave."""
+    return (TRACE, SUMMARY, REPORT, RECORDING, *(GAZE_RESULTS if _maps(policy_name) else ()))
+
+
+def _maps(policy_name: str) -> bool:
+    return policy_name.lower() == "search"
 
 
 class Wanted(NamedTuple):
@@ -96,9 +105,10 @@ class Results:
 
     def _complete(self) -> None:
         self.summary.write(self._folder / SUMMARY)
-        history = self._history
+        facts, history = self.summary.as_dict(), self._history
+        if _maps(facts["settings"]["policy"]["name"]):
+            write_search_results(self._folder, self._policy)
         if history.shots:
             frames = pictures(history, self._outside)
             bar = progress_bar("report", frames, total=len(history.shots), show=self._show_progress)
-            facts = self.summary.as_dict()
             write_report(self._folder / REPORT, facts, history, self._policy, to_webm(bar))

@@ -13,10 +13,10 @@ from saccadia.robot.live import LOOPBACK, LiveServer
 from saccadia.robot.loop import Step, closed_loop
 from saccadia.robot.policy import Policy
 from saccadia.scenarios.output import check_folder, claim_folder, progress_bar
-from saccadia.scenarios.results import RESULTS, Results, Wanted
+from saccadia.scenarios.results import Results, Wanted, result_names
 from saccadia.scenarios.run_report import describe
 from saccadia.scenarios.run_settings import gather
-from saccadia.scenarios.run_setup import set_up
+from saccadia.scenarios.run_setup import find_scenario, set_up, suited
 
 _PRINT = partial(print, flush=True)
 
@@ -71,10 +71,13 @@ def run(
         "policy": {"preset": preset, "model": model, "saliency": saliency},
     }
     chosen = gather(config, settings, shortcuts, parse_overrides(overrides))
+    world = find_scenario(chosen)
+    chosen = suited(chosen, world)
     # Building a real rig may move the head, so what can be refused is refused first.
-    check_folder(out, RESULTS, overwrite)
+    names = result_names(chosen.policy.name)
+    check_folder(out, names, overwrite)
     chosen.policy.check()
-    setup = set_up(chosen)
+    setup = set_up(chosen, world)
     env, name = setup.env, setup.name
     with closing(env), ExitStack() as serving:
         policy = chosen.policy.build(env, chosen.seed)
@@ -87,7 +90,7 @@ def run(
         policy.reset()
         if on_start is not None:
             on_start(policy)
-        folder = claim_folder(out, RESULTS, overwrite)
+        folder = claim_folder(out, names, overwrite)
         steps = closed_loop(env, policy, observation)
         is_paced = bool(live) if real_time is None else real_time
         if is_paced and isinstance(env.rig.devices.clock, VirtualClock):

@@ -10,8 +10,9 @@ from saccadia.robot.policy import Policy
 from saccadia.robot.thumbnails import data_uri
 from saccadia.scenarios import charts
 from saccadia.scenarios.history import History
-from saccadia.scenarios.metrics import METRICS
+from saccadia.scenarios.metrics import FOUND_SHARE, METRICS
 from saccadia.scenarios.page import Page
+from saccadia.scenarios.search_report import add_search_figures
 
 _HEADLINES = 3
 
@@ -31,10 +32,7 @@ def write_report(
         page.text(f"This run stopped after {summary['seconds']:.1f} s: {cause}.", warning=True)
     page.tiles(headlines(summary))
     _add_player(page, history, policy, webm)
-    if settings["policy"]["name"].lower() == "search":
-        from saccadia.scenarios.search_report import add_search_figures
-
-        add_search_figures(page, policy)
+    add_search_figures(page, policy)
     _add_figures(page, summary)
     page.heading("Repeat this run")
     page.code("saccadia run --config summary.json --out again")
@@ -111,11 +109,11 @@ def _add_figures(page: Page, summary: Mapping[str, Any]) -> None:
 
 
 def _measured(summary: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        METRICS[key].label: _with_unit(value, METRICS[key].unit)
-        for key, value in summary["metrics"].items()
-        if value is not None
-    }
+    values = {key: value for key, value in summary["metrics"].items() if value is not None}
+    shown = {key: _with_unit(value, METRICS[key].unit) for key, value in values.items()}
+    if "time_to_find_s" in values and values["targets_seen"] < FOUND_SHARE:
+        shown["time_to_find_s"] = "not reached"
+    return {METRICS[key].label: text for key, text in shown.items()}
 
 
 def _with_unit(value: float, unit: str) -> str:

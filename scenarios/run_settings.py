@@ -42,6 +42,11 @@ class PolicyChoice(Settings):
         chosen = {key: value for key, value in data.items() if key not in own}
         return chosen | {"settings": own}
 
+    @property
+    def is_stated(self) -> bool:
+        """Whether anything at all was said of the policy."""
+        return bool(self.settings or self.model_fields_set & _CHOICE_KEYS)
+
     def check(self) -> None:
         """Refuse a wrong name or setting, before any device is opened."""
         if ":" not in self.name:

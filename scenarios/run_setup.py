@@ -1,6 +1,6 @@
 """The env that a run's settings ask for."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from saccadia.hal.errors import InputError
 from saccadia.hal.redact import redact
@@ -9,7 +9,10 @@ from saccadia.robot.env import GazeEnv
 from saccadia.scenarios.envs import make_env
 from saccadia.scenarios.film import Outside
 from saccadia.scenarios.policies import env_options
-from saccadia.scenarios.run_settings import RunSettings
+from saccadia.scenarios.run_settings import PolicyChoice, RunSettings
+
+if TYPE_CHECKING:
+    from saccadia.scenarios.scenario import Scenario
 
 
 class Setup(NamedTuple):
@@ -29,35 +32,49 @@ class Setup(NamedTuple):
         return min(filter(None, (timed, self.footage_frames)), default=None)
 
 
-def set_up(settings: RunSettings) -> Setup:
+def find_scenario(settings: RunSettings) -> "Scenario | None":
+    """Load the scenario, if the settings have one."""
+    if settings.scenario is None:
+        return None
+    from saccadia.scenarios.scenario import Scenario, load_scenario
+
+    if isinstance(settings.scenario, str):
+        return load_scenario(settings.scenario)
+    return Scenario.parse(settings.scenario, "scenario")
+
+
+def suited(settings: RunSettings, scenario: "Scenario | None") -> RunSettings:
+    """Choose the policy `search` for a search, if the settings say nothing of a policy."""
+    if scenario is None or scenario.task != "search" or settings.policy.is_stated:
+        return settings
+    return settings.model_copy(update={"policy": PolicyChoice(name="search")})
+
+
+def set_up(settings: RunSettings, scenario: "Scenario | None") -> Setup:
     """Build the env."""
     options = settings.model_dump(exclude={"format", "scenario", "seed", "policy"})
     options |= env_options(settings.policy.name)
-    if settings.scenario is None and settings.footage is None:
+    if scenario is None and settings.footage is None:
         _check_devices(settings)
         env = make_env(**options)
         return Setup(env, redact(f"Camera {env.rig.spec.camera.source}"))
-    return _simulated(settings, options)
+    return _simulated(make_env(scenario, **options), settings, scenario)
 
 
-def _simulated(settings: RunSettings, options: dict[str, Any]) -> Setup:
+def _simulated(env: GazeEnv, settings: RunSettings, scenario: "Scenario | None") -> Setup:
     from saccadia.hal.video import Video
-    from saccadia.scenarios.scenario import Scenario, builtin_names, load_scenario
+    from saccadia.scenarios.scenario import builtin_names
     from saccadia.sim.backend import SimBackend
 
-    scenario, stored = None, settings.scenario
-    if isinstance(stored, str):
-        scenario = load_scenario(stored)
-        if stored not in builtin_names():
-            stored = scenario.model_dump(mode="json", exclude_unset=True)
-    elif stored is not None:
-        scenario = Scenario.parse(stored, "scenario")
-    env = make_env(scenario, **options)
     assert isinstance(env.rig.backend, SimBackend)
-    if scenario is not None:
-        return Setup(env, scenario.name, stored, env.rig.backend.outside_view)
-    video = Video(str(settings.footage))
-    return Setup(env, video.path.name, None, env.rig.backend.outside_view, video.frame_count)
+    outside = env.rig.backend.outside_view
+    if scenario is None:
+        video = Video(str(settings.footage))
+        return Setup(env, video.path.name, None, outside, video.frame_count)
+    stored = settings.scenario
+    if stored not in builtin_names():
+        stored = scenario.model_dump(mode="json", exclude_unset=True)
+    return Setup(env, scenario.name or "scenario", stored, outside)
 
 
 def _check_devices(settings: RunSettings) -> None:

@@ -1,7 +1,6 @@
 """The running account of a run, which becomes summary.json."""
 
 import json
-import logging
 import math
 import time
 from collections import Counter, deque
@@ -19,11 +18,10 @@ from saccadia.scenarios.metrics import Metrics
 from saccadia.scenarios.run_settings import RUN_FORMAT
 
 _FAULTS_KEPT = 100
-_log = logging.getLogger(__name__)
 
 
 class Summary:
-    """Counts what happens in constant memory, and logs each fault as it comes and goes.
+    """Counts what happens in constant memory.
 
     Args:
         env: The env, just reset.
@@ -52,9 +50,7 @@ class Summary:
     def add(self, step: Step) -> None:
         """Count one step."""
         if step.info["fault"] != self._info["fault"]:
-            fault = redact(step.info["fault"])
-            _log.warning("%.1f s: %s", step.time, fault or "the fault has cleared")
-            self._faults.append({"t": round(step.time, 3), "fault": fault})
+            self._faults.append({"t": round(step.time, 3), "fault": redact(step.info["fault"])})
         self._info = step.info
         self._metrics.add(step.info, step.view.pose)
         self._modes[step.decision.mode] += 1

@@ -159,6 +159,17 @@ def test_ctrl_c_keeps_the_results_and_a_second_run_does_not_touch_them(tmp_path,
     assert trace.read_text() == kept
 
 
+def test_a_search_scenario_is_searched_unless_told_otherwise(tmp_path):
+    room = {"task": "search", "seconds": 0.5, "world": {}}
+    assert (
+        saccadia.run(room, out="a", rig=SMALL, report=False)["settings"]["policy"]["name"]
+        == "search"
+    )
+    assert (tmp_path / "a/mosaic.png").exists()
+    saccadia.run(room, out="b", rig=SMALL, report=False, policy="attention")
+    assert not (tmp_path / "b/mosaic.png").exists()
+
+
 def test_only_a_virtual_clock_is_slowed_for_the_live_page(monkeypatch):
     slept = []
 
