@@ -51,6 +51,8 @@ def fit_map(values: object, size: tuple[int, int], source: str) -> Array:
 
 def resize(picture: Array, size: tuple[int, int]) -> Array:
     """Scale a picture or map to `size` (width, height), without aliasing or blocks."""
+    if picture.shape[1::-1] == size:
+        return picture
     method = cv2.INTER_AREA if picture.shape[1] > size[0] else cv2.INTER_LINEAR
     return cv2.resize(picture, size, interpolation=method)
 

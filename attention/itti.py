@@ -25,7 +25,7 @@ _GABORS = [
 
 def itti_koch(image: Image) -> Array:
     """Return the saliency of an RGB picture of any size: float32, 0 to 1, 80 cells long."""
-    return unit_range(sum(map(_promote, conspicuity(image)), np.float32(0)))
+    return unit_range(np.sum([_promote(part) for part in conspicuity(image)], axis=0))
 
 
 def conspicuity(image: Image) -> tuple[Array, Array, Array]:

@@ -38,7 +38,7 @@ def example(clip):
     """Return the cues and the gaze of a few frames a second."""
     predictor = Predictor(clip.video.width, clip.video.height)
     cues, shares, due = [], [], START_S
-    for frame in clip.video.frames(predictor.picture_size):
+    for frame in clip.video.frames(predictor.picture_size, rough=True):
         shape = predictor.update(frame.image, frame.time).saliency.shape
         gaze, _ = clip.gaze_at(frame.time)
         if frame.time >= due and len(gaze):

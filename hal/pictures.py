@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image as Pillow
-from PIL import ImageOps
+from PIL import ImageOps, UnidentifiedImageError
 
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.errors import InputError
@@ -55,7 +55,7 @@ def _read(path: Path) -> Pillow.Image:
         with warnings.catch_warnings(action="ignore"), Pillow.open(path) as picture:
             check_size(path, *picture.size)
             return ImageOps.exif_transpose(picture)
-    except Pillow.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError(f"{path}: not a picture in a known format") from None
     except (OSError, SyntaxError, Pillow.DecompressionBombError) as error:
         raise InputError(f"{path}: cannot be read as a picture: {error}") from None

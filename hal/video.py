@@ -1,6 +1,7 @@
 """Reading of video files, one frame at a time."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,31 +56,32 @@ class Video:
             # AVI stamps frames in the order of decoding, which is not the order of display.
             self._is_stamped_on_display = container.format.name != "avi"
 
-    def frames(self, size: tuple[int, int] | None = None) -> Iterator[VideoFrame]:
+    def frames(
+        self, size: tuple[int, int] | None = None, *, rough: bool = False
+    ) -> Iterator[VideoFrame]:
         """Yield every frame that can be decoded, at strictly rising times.
 
         Args:
             size: Width and height to scale to, which is much cheaper than scaling afterwards.
+            rough: Scale at a cost that hardly grows with size, but with some aliasing: for a caller
+                that goes on to average several pixels into one.
         """
         width, height = self._turned(*(size or (self.width, self.height)))
-        sampler, converter = VideoReformatter(), VideoReformatter()
-        origin, time = None, -1 / self.fps
+        shrinker, converter = VideoReformatter(), VideoReformatter()
+        origin, time = None, -1.0
         with self._open() as container:
             for frame in _decode(container):
                 ticks = frame.pts if self._is_stamped_on_display else frame.dts
-                expected = time + 1 / self.fps
-                if ticks is None or frame.time_base is None:
-                    time = expected
-                else:
-                    stamp = ticks * frame.time_base
-                    # Stamps start again where recordings were joined end to end.
-                    if origin is None or float(stamp - origin) <= time:
-                        origin = stamp - expected if origin is not None else stamp
-                    time = float(stamp - origin)
-                if frame.width > 3 * width and frame.height > 3 * height:
-                    # Four samples for each pixel are enough, and cost the same at any size.
-                    frame = sampler.reformat(
-                        frame, 2 * width, 2 * height, "yuv420p", interpolation="POINT", threads=1
+                expected = 0.0 if time < 0 else time + 1 / self.fps
+                stamp = None if ticks is None else ticks * (frame.time_base or 0)
+                # Stamps may be missing, and start again where recordings were joined end to end.
+                if stamp is not None and (origin is None or float(stamp - origin) <= time):
+                    origin = stamp - Fraction(expected)
+                time = expected if stamp is None or origin is None else float(stamp - origin)
+                if rough and (frame.width, frame.height) != (width, height):
+                    method = "POINT" if frame.width > 2 * width else "AREA"
+                    frame = shrinker.reformat(
+                        frame, width, height, "yuv420p", interpolation=method, threads=1
                     )
                 rgb = converter.reformat(
                     frame, width, height, "rgb24", interpolation="AREA", threads=1

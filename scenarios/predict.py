@@ -58,7 +58,7 @@ def watch(video: Video, **options: Any) -> Iterator[Prediction]:
     The first two are made at once, so that bad options are refused before anything is written.
     """
     predictor = Predictor(video.width, video.height, **options)
-    frames = video.frames(predictor.picture_size)
+    frames = video.frames(predictor.picture_size, rough=True)
     shown = progress_bar(video.path.name, frames, total=video.frame_count or None)
     predictions = (predictor.update(frame.image, frame.time) for frame in shown)
     return itertools.chain(list(itertools.islice(predictions, 2)), predictions)

@@ -24,8 +24,8 @@ class CutDetector:
 
     def update(self, image: Image) -> bool:
         """Say whether a new scene starts with this RGB picture. The first picture is no cut."""
-        half = (4 * _THUMBNAIL[0], 4 * _THUMBNAIL[1])
-        after = cv2.resize(cv2.resize(image, half), _THUMBNAIL, interpolation=cv2.INTER_AREA)
+        coarse = (4 * _THUMBNAIL[0], 4 * _THUMBNAIL[1])
+        after = cv2.resize(cv2.resize(image, coarse), _THUMBNAIL, interpolation=cv2.INTER_AREA)
         before, self._before = self._before, after
         if before is None:
             return False

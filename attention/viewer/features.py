@@ -15,7 +15,7 @@ from saccadia.attention.motion import Motion
 from saccadia.attention.viewer.faces import SIDE_STEP_PX, FaceFinder
 from saccadia.hal.arrays import Array, Image
 
-CELL_PX = 8
+_CELL_PX = 8
 """Faces are sought at this many pixels a cell."""
 
 CENTRE_CUES = ("off_centre_across", "off_centre_down", "off_centre_early")
@@ -106,10 +106,12 @@ def _blobs(grid: tuple[int, int], cells: Array, spreads: Array, heights: Array) 
 
 
 def _face_maps(find_faces: FaceFinder, image: Image, grid: tuple[int, int]) -> Array:
-    width, height = (math.ceil(n * CELL_PX / SIDE_STEP_PX) * SIDE_STEP_PX for n in grid)
-    faces = find_faces(resize(image, (width, height)))
+    width, height = (math.ceil(n * _CELL_PX / SIDE_STEP_PX) * SIDE_STEP_PX for n in grid)
+    # Interpolating is much quicker than averaging, and as good until it skips pixels.
+    scale = cv2.resize if image.shape[1] < 2 * width else resize
+    faces = find_faces(scale(image, (width, height)))
     cells = (faces.centres + 0.5) / (width, height) * grid - 0.5
-    size, trust = faces.sizes / CELL_PX, faces.scores**3
+    size, trust = faces.sizes / _CELL_PX, faces.scores**3
     spread = np.hypot(0.9, 0.22 * size)
     return np.stack(
         (
@@ -122,7 +124,7 @@ def _face_maps(find_faces: FaceFinder, image: Image, grid: tuple[int, int]) -> A
 
 
 def _appearance_maps(image: Image, grid: tuple[int, int]) -> Array:
-    fine = resize(image, (4 * grid[0], 4 * grid[1]))
+    fine = resize(image, (5 * grid[0], 5 * grid[1]))
     edges = np.abs(cv2.Laplacian(cv2.cvtColor(fine, cv2.COLOR_RGB2GRAY), cv2.CV_32F))
     hues = cv2.split(cv2.cvtColor(resize(fine, grid), cv2.COLOR_RGB2Lab).astype(np.float32))[1:]
     maps = (

@@ -99,7 +99,7 @@ def fit_weights(examples: Sequence[Example]) -> dict[str, float]:
             surprise -= (gaze * log_chance).sum(axis=1).mean() / len(examples)
             excess = np.exp(log_chance) - gaze
             slope += (cues @ excess[..., None]).mean(axis=0)[:, 0] / len(examples)
-        return surprise + _RIDGE * scaled @ scaled / 2, slope / spread + _RIDGE * scaled
+        return surprise + _RIDGE * float(scaled @ scaled) / 2, slope / spread + _RIDGE * scaled
 
     best = minimize(cost, np.zeros(len(CUES)), jac=True, method="L-BFGS-B", tol=1e-6).x
     return dict(zip(CUES, (best / spread).round(4).tolist(), strict=True))

@@ -81,7 +81,7 @@ class ViewerMind:
         if (motion := self._motion.update(pictures.small, dt)) is None:
             return None
         shown, chosen_on = self._maps(pictures, motion)
-        return Glance(shown, motion, self._eye.update(pictures.working, chosen_on, motion.dt))
+        return Glance(shown, motion, self._eye.update(pictures.small, chosen_on, motion.dt))
 
     def _maps(self, pictures: Pictures, motion: Motion | None) -> tuple[Array, Array]:
         """Return the map to give out, and the one to choose the gaze on."""

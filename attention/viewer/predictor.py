@@ -4,7 +4,6 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 
 from saccadia.attention.cues import Cue, load_cue, resize
@@ -12,7 +11,6 @@ from saccadia.attention.gaze import GazeState
 from saccadia.attention.modes import Mode
 from saccadia.attention.presets import PRESETS
 from saccadia.attention.viewer.cuts import CutDetector
-from saccadia.attention.viewer.features import CELL_PX
 from saccadia.attention.viewer.minds import Pictures, Plugins, RobotMind, ViewerMind, ViewerSettings
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.errors import InputError, unknown
@@ -74,8 +72,8 @@ class Predictor:
         aspect = min(max(width / height, 1 / _MOST_ASPECT), _MOST_ASPECT)
         # Four cells make one step of the face network's picture size.
         columns, rows = (4 * round(math.sqrt(_CELLS * a) / 4) for a in (aspect, 1 / aspect))
-        self._working_size = (columns * CELL_PX, rows * CELL_PX)
         self._small_size = (columns * _MOTION_CELL_PX, rows * _MOTION_CELL_PX)
+        self._working_size = (2 * self._small_size[0], 2 * self._small_size[1])
         # A user's detector gets every pixel.
         self.picture_size = (width, height) if saliency or cue else self._working_size
 
@@ -100,8 +98,8 @@ class Predictor:
             raise InputError(f"a frame's time must rise, but {time} follows {self._time}")
         dt, self._time = time - self._time, time
         working = resize(image, self._working_size)
-        pictures = Pictures(image, working, cv2.resize(working, self._small_size))
-        is_new_scene = self._cuts.update(working) or dt == math.inf
+        pictures = Pictures(image, working, resize(working, self._small_size))
+        is_new_scene = self._cuts.update(pictures.small) or dt == math.inf
         glance = self.mind.begin(pictures) if is_new_scene else self.mind.update(pictures, dt)
         if glance is not None:
             self.glance, self._glanced_at = glance, time

@@ -16,7 +16,7 @@ from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
 
 _PEAKS = 6
-_CELL_PX = 4
+_CELL_PX = 5
 _TARGET_RADIUS_CELLS = 2
 _SURROUNDINGS = 0.07
 """A standard deviation, as a share of the picture's width."""
@@ -98,5 +98,5 @@ class Eye:
         if before is None or not len(cells):
             return np.zeros_like(cells)
         points = ((cells + 0.5) * _CELL_PX - 0.5).astype(np.float32)
-        shifts: Array = track(before, self._grey, points, window_px=12, levels=2)[0] / _CELL_PX
+        shifts: Array = track(before, self._grey, points, window_px=16, levels=2)[0] / _CELL_PX
         return shifts

@@ -37,10 +37,11 @@ def test_a_phones_portrait_video_is_turned_upright(tmp_path):
     assert next(video.frames((30, 40))).image.shape == (40, 30, 3)
 
 
-@pytest.mark.parametrize("size", [(160, 120), (32, 24)])
-def test_scaling_keeps_the_picture(tmp_path, size):
+@pytest.mark.parametrize("rough", [False, True])
+@pytest.mark.parametrize("size", [(160, 120), (80, 60)])
+def test_scaling_keeps_the_picture(tmp_path, size, rough):
     image = scenery()
-    scaled = next(Video(write_video(tmp_path / "a.mp4", [image])).frames(size)).image
+    scaled = next(Video(write_video(tmp_path / "a.mp4", [image])).frames(size, rough=rough)).image
     expected = np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BOX), int)
     assert np.abs(scaled - expected).mean() < 5
 
