@@ -22,10 +22,16 @@ from saccadia.hal.settings import Settings
 
 _DETECTION = 0.9
 """The chance that the target is among the candidates."""
+_MISSED = np.log([1 - _DETECTION, 1e-9, 1 - _DETECTION])
+"""Each mode's log likelihood without a measurement: a saccade needs a goal."""
+_SHARPEST_TURN_DEG_S2 = 1000.0
+"""Singer's model catches up with a target that swerves, and none does so as hard as an eye can."""
 _CLUTTER = 1 / (math.radians(30) * math.radians(40)) ** 2
 """One other thing in each 30° square of view and 40°/s square of velocity."""
 _SALIENCY_NOISE = 0.25
 _URGE_MEMORY_S = 0.15
+_UNSEEN_NOISE = np.diag(np.radians([3.0, 3.0, 8.0, 8.0, 0, 0, 0]) ** 2)
+"""An unseen target may be doing anything, or was last seen wrongly: its gate opens this fast."""
 _SMALL = math.radians(2)
 _AT_REST = np.eye(len(Mode))[Mode.FIXATION]
 
@@ -85,6 +91,8 @@ class Gaze:
 
     def __post_init__(self) -> None:
         self._imm = GazeImm()
+        acceleration = min(self.dynamics.saccade_acceleration_deg_s2, _SHARPEST_TURN_DEG_S2)
+        self.dynamics = self.dynamics.updated({"saccade_acceleration_deg_s2": acceleration})
         position = math.radians(self.settings.position_noise_deg)
         velocity = math.radians(self.settings.velocity_noise_deg_s)
         self._deviation = np.array([position, position, velocity, velocity, _SALIENCY_NOISE])
@@ -137,11 +145,12 @@ class Gaze:
     def _follow(self, candidates: Candidates, pose: Pose, dt: float) -> tuple[int | None, float]:
         """Step the IMM; return the likeliest mode's candidate and the step's log likelihood."""
         imm, step = self._imm, transition(self.dynamics, dt)
-        # With nothing seen, the kernel alone would wear a pursuit down to a fixation.
-        imm.advance(step._replace(kernel=np.eye(len(Mode))) if self.unseen_s else step)
-        missed = math.log(1 - _DETECTION)
+        if self.unseen_s:
+            # With nothing seen, the kernel alone would wear a pursuit down to a fixation.
+            step = step._replace(kernel=np.eye(len(Mode)), noise=step.noise + _UNSEEN_NOISE * dt)
+        imm.advance(step)
         if not len(candidates.saliency):
-            return None, imm.conclude(np.full(len(Mode), missed), [None] * len(Mode), np.empty(0))
+            return None, imm.conclude(_MISSED, [None] * len(Mode), np.empty(0))
 
         def measure(states: Array) -> Array:
             pixels = self.camera.pixels(states[..., DIRECTION], pose)
@@ -157,8 +166,11 @@ class Gaze:
         against_clutter = _DETECTION * self.camera.focal_px**2 / _CLUTTER
         ratios = imm.score(measure, noise, measurements, extra)
         ratios += np.log(against_clutter * np.maximum(candidates.affinity, 1e-30))
-        choices = [int(row.argmax()) if row.max() > missed else None for row in ratios]
-        likelihoods = np.logaddexp(missed, np.logaddexp.reduce(ratios, axis=1))
+        choices = [
+            int(row.argmax()) if row.max() > missed else None
+            for row, missed in zip(ratios, _MISSED, strict=True)
+        ]
+        likelihoods = np.logaddexp(_MISSED, np.logaddexp.reduce(ratios, axis=1))
         evidence = imm.conclude(likelihoods, choices, measurements, extra)
         return choices[imm.mu.argmax()], evidence
 

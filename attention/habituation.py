@@ -4,47 +4,46 @@ import math
 
 import numpy as np
 
-from saccadia.attention.motion import Motion
+from saccadia.attention.things import Things
 from saccadia.hal.arrays import Array
 
 _PATCH = math.radians(2.0)
-_COLUMNS, _ROWS = round(math.tau / _PATCH) + 1, round(math.pi / _PATCH) + 1
-_HEADING_MEMORY_S = 0.7
-_MEMORY_S = 60.0
-_REVERSALS_S = 0.3
-"""A place is wholly familiar once its motion has spent this long turning back on itself."""
+_CORNER = np.array([math.pi, math.pi / 2])
+_FORGETTING = 0.02
+"""A second of motion at a place is forgotten after this many times more seconds without."""
 
 
 class Habituation:
-    """A map over pan and tilt of how much the motion at each place keeps reversing.
+    """A map over pan and tilt of how long each place has held motion that stays there.
 
-    Foliage, water and rain reverse all the time. A traveller never does, so it is not habituated
-    however long it is watched, and neither is the road that it takes.
+    Foliage, water and screens fill it. A traveller does not, so neither it nor the road that it
+    takes is habituated, however long it is watched.
+
+    Args:
+        seconds: How long it takes for a place to become wholly familiar.
     """
 
-    def __init__(self) -> None:
-        self._time = 0.0
-        self._seen_at = np.zeros(_ROWS * _COLUMNS)
-        self._heading = np.zeros(_ROWS * _COLUMNS, complex)
-        self._reversals_s = np.zeros(_ROWS * _COLUMNS)
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._map = np.zeros((2 * _CORNER // _PATCH).astype(int) + 2, np.float32)
 
-    def update(self, motion: Motion) -> Array:
-        """Return how familiar the place of each moving cell is, from 0 to 1."""
-        directions, rates, dt = motion.directions, motion.rates, motion.dt
-        self._time += dt
-        column, row = ((directions + (math.pi, math.pi / 2)) / _PATCH).astype(np.intp).T
-        places = row * _COLUMNS + column
-        velocity = rates @ (1, 1j)
-        unit = velocity / (abs(velocity) + 1e-9)
-        # Only places with motion are touched, so each fades by the time since it last had some.
-        elapsed = self._time - self._seen_at[places]
-        heading = self._heading[places] * np.exp(-elapsed / _HEADING_MEMORY_S)
-        reversing = ((unit * heading.conjugate()).real < -0.05) * motion.reliability
-        reversals_s = self._reversals_s[places] * np.exp(-elapsed / _MEMORY_S) + reversing * dt
-        self._seen_at[places] = self._time
-        self._heading[places] = heading + unit * motion.reliability * -math.expm1(
-            -dt / _HEADING_MEMORY_S
-        )
-        self._reversals_s[places] = np.minimum(reversals_s, 3 * _REVERSALS_S)
-        familiarity: Array = np.minimum(reversals_s / _REVERSALS_S, 1) ** 2
+    def update(self, things: Things, staying: Array, dt: float) -> Array:
+        """Return how familiar each thing's place is, from 0 to 1.
+
+        Args:
+            things: What is in view.
+            staying: From 0 to 1: how surely each is real, and yet going nowhere.
+            dt: Seconds since the last frame.
+        """
+        offsets = np.array([-1, 0, 1])[:, None, None] * (things.half_sizes + _PATCH / 2)
+        patches = ((things.directions + offsets + _CORNER) / _PATCH).astype(int)
+        lows, centres, highs = patches.clip(0, np.array(self._map.shape) - 1)
+        gain = np.full_like(self._map, -_FORGETTING)
+        for index in np.argsort(staying)[np.count_nonzero(staying < 0.1) :]:
+            (left, bottom), (right, top) = lows[index].tolist(), highs[index].tolist()
+            gain[left : right + 1, bottom : top + 1] = staying[index]
+        gain *= dt / self._seconds
+        self._map += gain
+        self._map.clip(0, 2, out=self._map)
+        familiarity: Array = np.minimum(self._map[centres[:, 0], centres[:, 1]], 1)
         return familiarity

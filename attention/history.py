@@ -22,9 +22,9 @@ class Past(NamedTuple):
     velocity: Array
     """Smoothed."""
     travel: Array
-    """How far it has come lately; swaying adds up to nothing."""
-    path: Array
-    """The length of that way, with every turn."""
+    """How far its flow has carried it lately; swaying adds up to nothing."""
+    shift: Array
+    """How far its centre has come in that time; a waterfall's stays put."""
     evidence: Array
     """Seconds for which it has been clearly seen."""
     unseen_s: Array
@@ -39,7 +39,7 @@ class History:
 
     def __init__(self) -> None:
         nothing, no_points = np.empty(0), np.empty(0, complex)
-        self._past = Past(*[no_points] * 3, nothing, nothing, nothing, nothing > 0, nothing)
+        self._past = Past(*[no_points] * 4, nothing, nothing, nothing > 0, nothing)
 
     def update(self, things: Things, dt: float) -> Past:
         """Return the history of each of `things`. Changes made to it are remembered."""
@@ -50,7 +50,7 @@ class History:
         nothing = np.zeros(len(direction))
         step = velocity * dt
         now = Past(
-            direction, velocity, step, abs(step), clarity * dt, nothing, nothing > 0, nothing.copy()
+            direction, velocity, step, step, clarity * dt, nothing, nothing > 0, nothing.copy()
         )
         waiting = past.unseen_s < _DROPOUT_S
         if len(direction) and len(predicted):
@@ -61,7 +61,7 @@ class History:
                 + (offset.imag / reach[:, 1:]) ** 2
                 + 0.5 * velocity_gap(velocity[:, None], past.velocity) ** 2
             )
-            parent = (cost - np.minimum(past.evidence, 0.5)).argmin(axis=1)
+            parent = (cost - 2 * np.minimum(past.evidence, 0.5)).argmin(axis=1)
             linked = cost[np.arange(len(parent)), parent] < 2.5
             evidence = past.evidence[parent] * linked
             keep = np.minimum(math.exp(-dt / _VELOCITY_MEMORY_S), evidence / (evidence + dt))
@@ -70,14 +70,16 @@ class History:
                 direction,
                 velocity + keep * (past.velocity[parent] - velocity),
                 now.travel + past.travel[parent] * lately,
-                now.path + past.path[parent] * lately,
+                (direction - past.direction[parent] + past.shift[parent]) * lately,
                 now.evidence + evidence,
                 nothing,
                 past.is_other[parent] & linked,
                 (past.shunned_s[parent] - dt) * linked,
             )
             waiting[parent[linked]] = False
-        missing = past._replace(direction=predicted, unseen_s=past.unseen_s + dt)
+        missing = past._replace(
+            direction=predicted, shift=past.shift + past.velocity * dt, unseen_s=past.unseen_s + dt
+        )
         self._past = Past(
             *(np.concatenate((new, old[waiting])) for new, old in zip(now, missing, strict=True))
         )
@@ -88,7 +90,7 @@ class History:
         self._past.is_other[:] = False
 
 
-def velocity_gap(a: Array, b: Array | complex) -> Array:
+def velocity_gap(a: Array, b: Array | complex, slack: Array | float = 0.0) -> Array:
     """Return how unlike two complex velocities are: 1 is about the least that the eye notices."""
-    gap: Array = abs(a - b) / (_SLOW + 0.2 * (abs(a) + abs(b)))
+    gap: Array = abs(a - b) / (_SLOW + slack + 0.2 * (abs(a) + abs(b)))
     return gap

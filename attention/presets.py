@@ -33,6 +33,8 @@ class AttentionSettings(Settings):
     """How long a traveller that slipped out of sight is awaited."""
     stillness_s: float = Field(default=1.5, gt=0, le=1e6)
     """The time constant with which a target that stands still loses its saliency."""
+    habituation_s: float = Field(default=2.5, gt=0, le=1e6)
+    """How long it takes to get used to motion that goes nowhere."""
     aim_height: float = Field(default=0.0, ge=-1, le=1)
     """Where on the target the head aims: −1 is its foot, 0 its centre and 1 its top."""
 
@@ -60,7 +62,11 @@ class AttentionSettings(Settings):
 PRESETS = {
     "robot": AttentionSettings(),
     "follow": AttentionSettings(
-        gaze=GazeSettings(switch_ratio=1e6), patience_s=3.0, stillness_s=120.0, aim_height=0.5
+        gaze=GazeSettings(switch_ratio=1e6),
+        patience_s=3.0,
+        stillness_s=120.0,
+        habituation_s=10.0,
+        aim_height=0.5,
     ),
     "viewer": AttentionSettings(map="viewer"),
     "paper": AttentionSettings(

@@ -12,6 +12,8 @@ from saccadia.attention.things import Cells, Things
 from saccadia.hal.arrays import Array
 
 _DEGREE = math.radians(1)
+_LOOMING = 0.5
+"""The rate, a second, at which an approaching thing may swell and still move as one."""
 _SIZE_MEMORY_S = 0.6
 _STRENGTH_MEMORY_S = 3.0
 
@@ -28,7 +30,8 @@ class Target:
         self.worth = 0.0
         self.age_s = 0.0
         self.still_s = 0.0
-        self.has_travelled = False
+        self.journey = 0.0
+        """From 0 to 1: how surely it has lately been a traveller."""
         self.was_dwindling = False
         """Whether only a part of it showed when last seen, as when it goes behind something."""
         self._seen_s = 0.0
@@ -45,12 +48,16 @@ class Target:
         self._motion, self._cells, self._bins = motion, cells, colour_bins(motion.colours)
         self._like = self._likeness.of(self._bins[cells.index])
         self._expected = np.array(gaze.direction.advanced(gaze.velocity, motion.dt / 2))
-        self._reach = 1.3 * self.half_size + (1 + 3 * unseen_s) * _DEGREE
-        squared = ((cells.directions - self._expected) / self._reach) ** 2
+        # People are columns, and often only their feet show motion at first: let it grow upright.
+        self._reach = (1.3, 1.8) * self.half_size + (1 + 3 * unseen_s) * _DEGREE
+        offsets = cells.directions - self._expected
+        squared = (offsets / self._reach) ** 2
         inside = np.exp(-(squared * squared * squared) @ (1, 1))
         self._stirring = inside @ np.minimum(self._like, 1) / self.mass
-        gap = velocity_gap(cells.rates @ (1, 1j), complex(*gaze.velocity))
-        own = inside * np.exp(-gap * gap * cells.reliability) * np.minimum(0.15 + self._like, 1)
+        looming = _LOOMING * np.hypot(*offsets.T)
+        gap = velocity_gap(cells.rates @ (1, 1j), complex(*gaze.velocity), looming)
+        self._in_column = (squared[:, 0] < 1) & (gap < 1)
+        own = inside * np.exp(-gap * gap * cells.reliability) * np.minimum(0.3 + self._like, 1)
         # A neighbour that only grazes the window must not widen it, or it would swallow a crowd.
         claim = np.bincount(blob, own * np.exp(squared @ (-2, -2)), 1)
         own *= np.minimum(3 * claim / (claim.max() + 1e-9), 1)[blob] ** 2
@@ -95,6 +102,7 @@ class Target:
         around[self._box(self.seen_at, 2 * self.half_size + 3 * _DEGREE)] = True
         around.ravel()[self._cells.index] = True
         around[self._box(self.seen_at, self.half_size)] = False
+        around.ravel()[self._cells.index[self._in_column]] = False
         self._likeness.learn(self._bins[self._cells.index], weights, self._bins[around.ravel()], dt)
 
     def _box(self, centre: Array, half_size: Array) -> tuple[slice, slice]:

@@ -25,7 +25,6 @@ class Cells(NamedTuple):
     rates: Array
     reliability: Array
     saliency: Array
-    familiarity: Array
 
 
 class Things(NamedTuple):
@@ -40,30 +39,23 @@ class Things(NamedTuple):
     """How many cells it has."""
     reliability: Array
     saliency: Array
-    familiarity: Array
 
 
-def worthwhile_cells(
-    motion: Motion, saliency: Array, marked: Array | None, familiarity: Array
-) -> Cells:
-    """Return the `marked` cells, or else the moving ones, whose `familiarity` is given."""
+def worthwhile_cells(motion: Motion, saliency: Array, marked: Array | None) -> Cells:
+    """Return the `marked` cells, or else the moving ones."""
     index = motion.cells
     if marked is None:
         values = saliency.ravel()[index]
-        return Cells(
-            index, motion.directions, motion.rates, motion.reliability, values, familiarity
-        )
+        return Cells(index, motion.directions, motion.rates, motion.reliability, values)
     # A marked cell with no motion of its own, such as a plain coat's, has that of those around it.
-    known = np.zeros((saliency.size, 4), np.float32)
-    known[index] = np.column_stack((motion.rates, familiarity, np.ones(len(index))))
+    known = np.zeros((saliency.size, 3), np.float32)
+    known[index] = np.column_stack((motion.rates, np.ones(len(index))))
     known[index] *= motion.reliability[:, None]
     index = np.flatnonzero(marked)
-    around = cv2.blur(known.reshape(*saliency.shape, 4), (7, 7)).reshape(-1, 4)[index]
-    around = around[:, :3] / (around[:, 3:] + 0.01)
+    around = cv2.blur(known.reshape(*saliency.shape, 3), (7, 7)).reshape(-1, 3)[index]
+    rates = around[:, :2] / (around[:, 2:] + 0.01)
     directions = motion.grid.directions(np.argwhere(marked)[:, ::-1], motion.pose)
-    return Cells(
-        index, directions, around[:, :2], np.ones(len(index)), saliency.ravel()[index], around[:, 2]
-    )
+    return Cells(index, directions, rates, np.ones(len(index)), saliency.ravel()[index])
 
 
 def blobs(cells: Cells, shape: tuple[int, int]) -> Array:
@@ -102,7 +94,6 @@ def describe(members: Array, cells: Cells, cell_angle: float, dt: float) -> Thin
             cells.directions**2,
             cells.reliability,
             cells.saliency,
-            cells.familiarity,
         )
     )
     means = members @ features / mass[:, None]

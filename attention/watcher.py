@@ -53,7 +53,7 @@ class Watcher:
         self._settings, self._reach = settings, reach
         self._gaze = Gaze(settings.gaze, settings.gaze_model, camera)
         self._history = History()
-        self._habituation = Habituation()
+        self._habituation = Habituation(settings.habituation_s)
         self._target: Target | None = None
         self._idle_reason = NOTHING
 
@@ -66,8 +66,7 @@ class Watcher:
     def update(self, sight: Sight) -> Focus:
         """Take one frame's step."""
         motion, target = sight.motion, self._target
-        familiarity = self._habituation.update(motion)
-        cells = worthwhile_cells(motion, sight.saliency, sight.marked, familiarity)
+        cells = worthwhile_cells(motion, sight.saliency, sight.marked)
         blob = blobs(cells, sight.saliency.shape)
         members = split(cells, blob, _MOST_THINGS)
         found = len(members)
@@ -78,7 +77,13 @@ class Watcher:
         things = describe(members, cells, 1 / motion.grid.focal_px, motion.dt)
         past = self._history.update(things, motion.dt)
 
-        strength, novelty = worth.strength(things, past), worth.novelty(things, past)
+        strength, journey = worth.strength(things, past), worth.journey(past)
+        if target is not None:
+            journey = np.maximum(journey, target.covers(things) * min(1.0, 2 * target.journey))
+        staying = worth.maturity(past) ** 2 * (1 - journey)
+        novelty = worth.novelty(
+            things, journey, self._habituation.update(things, staying, motion.dt)
+        )
         pop_out = worth.pop_out(things, past, novelty * (np.arange(len(members)) < found))
         weight = novelty * pop_out * self._weights(things.directions) * (past.shunned_s <= 0)
         candidates = _candidates(things, strength * weight)
@@ -95,7 +100,9 @@ class Watcher:
                 target = self._target = Target(things, chosen)
                 target.look_for(motion, cells, blob, state, 0.0)
             target.seen(things, chosen, members[chosen], strength[chosen], state)
-            reason = self._seen(target, things, past, candidates, state, pop_out[chosen] > 1.3)
+            reason = self._seen(
+                target, things, past, candidates, state, pop_out[chosen] > 1.3, motion.dt
+            )
         values = candidates.saliency[:found]
         best = np.argsort(-values)[: (values > self._settings.gaze.least_saliency).sum()]
         return Focus(
@@ -124,7 +131,9 @@ class Watcher:
         assert candidates.doubt is not None
         affinity = target.affinity(things, members) * np.where(past.is_other, _KNOWN_OTHER, 1)
         # What shows of a target that is half hidden, or joined to another, is off its centre.
-        candidates.doubt[:, :2] += 0.7 * abs(things.half_sizes - target.half_size)
+        candidates.doubt[:, :2] += abs(things.half_sizes - target.half_size)
+        missing = np.maximum(1 - things.mass / target.mass, 0)[:, None] ** 2
+        candidates.doubt[:, 2:] += missing * math.hypot(*self._gaze.state.velocity)
         held = target.strength * weight * (target.covers(things) & (affinity > 0.05))
         fields = [
             candidates.directions,
@@ -146,7 +155,7 @@ class Watcher:
     def _patience_s(self) -> float:
         if (target := self._target) is None:
             return 0.0
-        is_hidden = target.has_travelled and (target.was_dwindling or target.still_s > _BLINK_S)
+        is_hidden = target.journey > 0.3 and (target.was_dwindling or target.still_s > _BLINK_S)
         return self._settings.patience_s if is_hidden else min(_BLINK_S, self._settings.patience_s)
 
     def _seen(
@@ -157,11 +166,14 @@ class Watcher:
         candidates: Candidates,
         state: GazeState,
         is_odd: bool,
+        dt: float,
     ) -> str:
         """Note a sighting of the moving target, and return what is happening in words."""
         chosen, settings = state.chosen, self._settings
         target.worth = float(candidates.saliency[chosen])
-        target.has_travelled |= bool(worth.journey(past)[chosen] > 0.9)
+        target.journey = max(
+            worth.journey(past)[chosen], target.journey * math.exp(-dt / (2 * settings.stillness_s))
+        )
         offsets = abs(things.directions - things.directions[chosen])
         apart = (offsets > things.half_sizes + things.half_sizes[chosen]).any(axis=1)
         past.is_other[apart & (past.evidence > 0.15)] = True
@@ -190,7 +202,11 @@ class Watcher:
         elif target.age_s > (settings.longest_dwell_s or math.inf):
             self.release("left a target after the longest dwell")
         target.still_s += dt
-        return "staying on a target that stands still"
+        return (
+            "staying on a target that stands still"
+            if target.still_s > _BLINK_S
+            else "following a moving target"
+        )
 
 
 class PaperWatcher:
@@ -222,7 +238,7 @@ def _candidates(things: Things, saliency: Array) -> Candidates:
     doubt = np.empty((len(saliency), 4))
     doubt[:, :2] = 0.15 * things.half_sizes
     speed = np.hypot(*things.velocities.T)
-    doubt[:, 2:] = (0.4 * things.scatter / np.maximum(things.reliability, 0.1) + 0.05 * speed)[
+    doubt[:, 2:] = (0.7 * things.scatter / np.maximum(things.reliability, 0.1) + 0.05 * speed)[
         :, None
     ]
     return Candidates(

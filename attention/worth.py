@@ -9,34 +9,33 @@ from saccadia.attention.things import Things
 from saccadia.hal.arrays import Array
 
 _MATURING_S = 0.1
-_JOURNEY = math.radians(3)
+_JOURNEY = math.radians(3.5)
 _SMALL_MASS = 4
 
 
 def strength(things: Things, past: Past) -> Array:
     """The map's saliency on each thing, less for one that is tiny or only just seen."""
     size = things.mass / (things.mass + _SMALL_MASS)
-    strength: Array = 0.5 * (0.3 + things.saliency) * size * _maturity(past) ** 2
+    strength: Array = 0.5 * (0.3 + things.saliency) * size * maturity(past) ** 2
     return strength
 
 
 def journey(past: Past) -> Array:
     """From 0 to 1: how surely each thing has been going somewhere, not to and fro."""
     distance = abs(past.travel)
-    far = (2 * distance / _JOURNEY - 1).clip(0, 1)
-    straight: Array = (5 * distance / (past.path + 1e-9) - 3).clip(0, 1)
-    return far * straight
+    along = (past.shift * past.travel.conjugate()).real / (distance + 1e-9)
+    journey: Array = (3 * np.minimum(distance, 1.3 * along) / _JOURNEY - 2).clip(0, 1)
+    return journey
 
 
-def novelty(things: Things, past: Past) -> Array:
+def novelty(things: Things, travelling: Array, familiarity: Array) -> Array:
     """From 0 to 1: what habituation leaves. A traveller is new wherever it goes.
 
     Where most of what moves is familiar, as on a windy day, so is any newcomer until it travels.
     """
-    travelling = journey(past)
     staying = things.mass * things.reliability * (1 - travelling)
-    scene = things.familiarity @ staying / (staying.sum() + 2 * _SMALL_MASS)
-    familiarity = np.maximum(things.familiarity, min(1.0, 2 * scene))
+    scene = familiarity**3 @ staying / (staying.sum() + 2 * _SMALL_MASS)
+    familiarity = np.maximum(familiarity, min(1.0, 2 * scene))
     novelty: Array = (1 - familiarity * (1 - travelling)) ** 2
     return novelty
 
@@ -47,14 +46,15 @@ def pop_out(things: Things, past: Past, voters: Array) -> Array:
     This is eq. 2 over things instead of cells, with a kernel in place of bins: it is not swayed by
     their sizes, nor by a crowd whose speed or heading lies on the edge of a bin.
     """
-    votes = voters * _maturity(past) * np.minimum(things.mass / (2 * _SMALL_MASS), 1)
+    votes = voters * maturity(past) * np.minimum(things.mass / (3 * _SMALL_MASS), 1)
     alike = np.exp(-2 * velocity_gap(past.velocity[:, None], past.velocity) ** 2)
     information = np.log((votes.sum() + 0.5) / (alike @ votes + 0.5))
     excess = information - information @ votes / (votes.sum() + 1e-9)
     settled = np.minimum(past.evidence / 0.3, 1)
-    pop_out: Array = 1 + 2 * np.maximum(excess - 0.4, 0) * settled
+    pop_out: Array = 1 + 2.5 * np.maximum(excess - 0.7, 0) * settled
     return pop_out
 
 
-def _maturity(past: Past) -> Array:
+def maturity(past: Past) -> Array:
+    """From 0 to 1: how surely each thing is real, having been seen for a while."""
     return -np.expm1(-past.evidence / _MATURING_S)
