@@ -34,7 +34,7 @@ class SimCamera:
         clock: Clock,
     ) -> None:
         self.origin = clock.now()
-        """The time on the clock at which the episode began."""
+        """The time on the clock at which the episode began: that of the first read."""
         self._spec, self._stage, self._sensor = spec, stage, sensor
         self._true_state, self._clock = true_state, clock
         self._grey = np.full((spec.height, spec.width, 3), 128, np.uint8)
@@ -43,6 +43,8 @@ class SimCamera:
 
     def read(self, deadline: float) -> Capture:
         """Wait for an unread picture, but not past `deadline`, then return the newest."""
+        if self._latest is None:
+            self.origin = self._clock.now()
         fps = self._spec.fps
         tick = max(
             self._tick + 1, math.floor((self._clock.now() - self.origin) * fps + _TICK_SLACK)

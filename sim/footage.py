@@ -51,8 +51,9 @@ class FootageStage:
         frame = self._player.frame_at(time)
         if self._player.has_ended(now):
             raise EOFError(f"{self._video.path} has ended")
-        # The first frame stands still before the video starts, and so does one that is held long.
-        return min(time, max(frame.time, time - 1 / self.fps))
+        # The camera keeps taking pictures of a frame that is held, or that waits for the start.
+        is_fresh = 0 <= time - frame.time < (1 - _STAMP_SLACK) / self.fps
+        return frame.time if is_fresh else time
 
     def expose(self, time: float, pose: Pose) -> Exposure:
         return Exposure(self._player.view(time, pose))

@@ -24,6 +24,8 @@ from saccadia.sim.shapes.mesh import Mesh, Paint
 FAR_M = 4000.0
 _OBJ_VERTEX = "v %.7g %.7g %.7g\nvn 0 %.3f %.3f\nvt %.7g %.7g\n"
 _OBJ_FACE = "f %d/%d/%d %d/%d/%d %d/%d/%d\n"
+_NUDGE_M = 3.7e-4
+"""A triangle exactly in the plane of the eye costs TinyRenderer seconds, so the eye leans in."""
 _SOFTNESS_PX = 0.42
 _BAKED_LIGHT = {"lightDirection": (0, 0, 1), "lightAmbientCoeff": 0, "lightDiffuseCoeff": 1}
 _DAYLIGHT = {"lightDirection": (-2, 1, 3), "lightAmbientCoeff": 0.6, "lightDiffuseCoeff": 0.5}
@@ -171,6 +173,7 @@ class Studio:
         view = np.eye(4)
         view[:3, :3] = lens.axes * (1, -1, -1)
         view[3, :3] = -lens.eye @ view[:3, :3]
+        view[3, 2] += _NUDGE_M
         # Column by column. TinyRenderer's own principal point is (w/2, h/2 − 1).
         projection = (
             *(2 * lens.focal_px[0] / width, 0, 0, 0),

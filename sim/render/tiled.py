@@ -107,6 +107,8 @@ def _merge_depth(card: Card, warp: Array, depths: Array) -> None:
 def _from_the_right(left: Image, disparity: Array) -> Image:
     """Shift each pixel by its disparity. What only the right camera sees is taken from behind."""
     height, width = disparity.shape
+    # An object's soft edge goes with the object.
+    disparity = cv2.dilate(disparity, np.ones((1, 3), np.uint8))
     rows, columns = np.indices((height, width), np.float32)
     starts = np.arange(height)[:, None] * (width + 1)
     # The spare first column collects what falls off the left edge; the nearest surface wins.
@@ -115,5 +117,8 @@ def _from_the_right(left: Image, disparity: Array) -> Image:
     np.maximum.at(seen.ravel(), landed.ravel(), disparity.ravel())
     known = np.where(seen < 0, width, np.arange(width + 1))
     next_known = np.minimum.accumulate(known[:, :0:-1], axis=1)[:, ::-1]
-    shifts = np.maximum(seen.ravel()[starts + next_known], 0)
-    return cv2.remap(left, columns + shifts, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+    # A gap mirrors the background on its right, which lies at the next known pixel.
+    sources = 2 * next_known - columns + np.maximum(seen.ravel()[starts + next_known], 0) - 2
+    return cv2.remap(
+        left, sources.astype(np.float32), rows, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT
+    )
