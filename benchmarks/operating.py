@@ -1,10 +1,11 @@
 """What recording, the live page and the report cost, and how well an ignore zone is kept.
 
-Run it on a quiet machine: `python benchmarks/operating.py`.
+On a quiet machine: `python benchmarks/operating.py [watching] [zones] [report] [memory]`.
 """
 
 import mmap
 import multiprocessing
+import sys
 import tempfile
 import time
 import urllib.request
@@ -64,9 +65,8 @@ def step_cost(env, policy, steps: int, *, watched: bool, paced: bool) -> tuple[f
 
 
 def watching_costs() -> None:
-    print(
-        "| Loop | Step alone | With both | Cost to the loop | CPU of all threads |\n|---|---|---|---|---|"
-    )
+    print("| Loop | Step alone | With both | Cost to the loop | CPU of all threads |")
+    print("|---|---|---|---|---|")
     with saccadia.make_env("bus-stop") as env:
         policy = saccadia.make_policy("attention", env)
         step_cost(env, policy, 300, watched=True, paced=False)
@@ -146,7 +146,11 @@ def memory(minutes: int = 20) -> None:
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    watching_costs()
-    zone_keeping()
-    report_costs()
-    memory()
+    parts = {
+        "watching": watching_costs,
+        "zones": zone_keeping,
+        "report": report_costs,
+        "memory": memory,
+    }
+    for part in sys.argv[1:] or parts:
+        parts[part]()
