@@ -24,7 +24,7 @@ class Still(Policy):
 class RandomSettings(Settings):
     """The settings of `random`."""
 
-    pan_deg: float = Field(default=20.0, ge=0, le=180)
+    pan_deg: float = Field(default=8.0, ge=0, le=180)
     """How far to either side of home it looks."""
     tilt_deg: float = Field(default=5.0, ge=0, le=89)
     """How far above and below home it looks."""
@@ -61,9 +61,9 @@ class Random(Policy):
 class SweepSettings(Settings):
     """The settings of `sweep`."""
 
-    pan_deg: float = Field(default=20.0, gt=0, le=180)
+    pan_deg: float = Field(default=14.0, gt=0, le=180)
     """How far to either side of home it turns."""
-    tilt_deg: float = Field(default=0.0, ge=-89, le=89)
+    tilt_deg: float = Field(default=-7.0, ge=-89, le=89)
     """The tilt that it keeps."""
     speed_deg_s: float = Field(default=10.0, gt=0, le=300)
 

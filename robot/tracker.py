@@ -24,15 +24,15 @@ class TrackerSettings(Settings):
     """The change in grey level that counts as motion."""
     merge_deg: float = Field(default=2.0, ge=0, le=20)
     """Changed pixels this close together belong to one blob."""
-    smallest_deg2: float = Field(default=3.0, ge=0)
+    smallest_deg2: float = Field(default=6.0, ge=0)
     """Blobs of less area are noise."""
-    gain: float = Field(default=1.35, ge=0, le=3)
+    gain: float = Field(default=1.2, ge=0, le=3)
     """The aim is moved by this many times the error; over 1, it makes up for a mover's lead."""
     deadband_deg: float = Field(default=0.5, ge=0, le=20)
     """A smaller error is left alone."""
-    gate_deg: float = Field(default=8.0, gt=0, le=180)
+    gate_deg: float = Field(default=6.0, gt=0, le=180)
     """A blob further than this from the last one is something else."""
-    patience_s: float = Field(default=0.5, ge=0)
+    patience_s: float = Field(default=0.25, ge=0)
     """How long it waits for a blob that has vanished, before taking any other."""
 
 

@@ -11,7 +11,7 @@ from saccadia.hal.settings import merge
 from saccadia.hal.spec import RigSpec, load_rig
 from saccadia.robot.env import GazeEnv, Reward
 from saccadia.robot.senses import SenseOptions
-from saccadia.scenarios.rewards import make_reward
+from saccadia.scenarios.rewards import find_reward
 
 if TYPE_CHECKING:
     from saccadia.hal.contracts import Backend
@@ -67,6 +67,7 @@ def make_env(
         scenario = load_scenario(scenario)
     task = scenario.task if scenario else None
     senses = SenseOptions.parse(merge({"depth": task == "search"}, options), "env option")
+    make_reward = find_reward(reward, task)
     spec = resolve_rig(scenario, rig, width=width, height=height, fov_deg=fov_deg)
     backend: Backend
     truth = None
@@ -84,13 +85,10 @@ def make_env(
             randomise=scenario.randomise if scenario else None,
         )
         truth = simulation.truth
-    try:
-        scorer = make_reward(reward, backend.spec, task)
-        seconds = seconds or (scenario.seconds if scenario else None)
-        return GazeEnv(Rig(backend), scorer, truth, seconds, render_mode, senses, task)
-    except BaseException:
-        backend.close()
-        raise
+    seconds = seconds or (scenario.seconds if scenario else None)
+    return GazeEnv(
+        Rig(backend), make_reward(backend.spec), truth, seconds, render_mode, senses, task
+    )
 
 
 def resolve_rig(scenario: "Scenario | None", rig: RigSource, **camera: float | None) -> RigSpec:

@@ -127,7 +127,8 @@ def _bars(axes: "Axes", scores: Scores, metric: str) -> None:
 
 def _add(page: Page, table: Table, note: str = "") -> None:
     caption = f"{table.caption}. {note}" if note else table.caption
-    page.table(table.columns, table.rows, caption, bold=table.bold)
+    unbroken = [[cell.replace(" ± ", "\xa0±\xa0") for cell in row] for row in table.rows]
+    page.table(table.columns, unbroken, caption, bold=table.bold)
 
 
 def _groups(scores: Scores, metric: str) -> list[tuple[str, list[str]]]:

@@ -17,7 +17,7 @@ from saccadia.scenarios.metrics import METRICS
 from saccadia.scenarios.output import TableWriter, claim_folder, progress_bar, write_table
 from saccadia.scenarios.policies import find_policy, policy_settings
 from saccadia.scenarios.scenario import Scenario, builtin_names, load_scenario
-from saccadia.scenarios.workers import Failure, run_jobs
+from saccadia.scenarios.workers import Failure, connect, run_jobs
 
 MAX_EPISODES = 1_000_000
 EPISODES, FAILURES, REPORT = "episodes.csv", "failures.csv", "report.html"
@@ -88,6 +88,8 @@ def evaluate(
     overwrite: bool = False,
 ) -> Evaluation:
     """Play the episodes that `out` does not hold yet, and write its tables. Ctrl-C ends early."""
+    if scheduler is not None:
+        connect(scheduler).close()  # Refuse a wrong address before touching the folder.
     samples = {episode.name[:2]: episode for episode in episodes}
     fingerprints = {pair: episode.fingerprint() for pair, episode in samples.items()}
     done = _claim(out, {e.name: fingerprints[e.name[:2]] for e in episodes}, overwrite)

@@ -91,23 +91,20 @@ REWARDS = {**_FROM_TRUTH, "rest": Rest, "centred-motion": CentredMotion}
 _DEFAULTS = {"track": "on-target", "search": "found", "rest": "rest", None: "centred-motion"}
 
 
-def make_reward(reward: str | Reward | None, rig: RigSpec, task: str | None) -> Reward:
-    """Build a reward.
+def find_reward(reward: str | Reward | None, task: str | None) -> Callable[[RigSpec], Reward]:
+    """Return what builds a reward from the rig's description.
 
     Args:
-        reward: One of `REWARDS`; a `module:factory`, which is called with `rig`; the reward
-            itself; or None for the task's own.
-        rig: The rig's description.
+        reward: One of `REWARDS`; a `module:factory`; the reward itself; or None for the task's.
         task: The scenario's task; None where no truth says what is worth a look.
     """
     if callable(reward):
-        return reward
+        return lambda rig: reward
     if reward and ":" in reward:
-        made: Reward = load_callable(reward)(rig)
-        return made
+        return load_callable(reward)
     name = (reward or _DEFAULTS[task]).lower()
     if name not in REWARDS:
         raise unknown("reward", name, REWARDS)
     if task is None and name in _FROM_TRUTH:
         raise InputError(f"the reward {name!r} needs ground truth, which only a scenario has")
-    return REWARDS[name](rig)
+    return REWARDS[name]

@@ -2,10 +2,12 @@
 
 import multiprocessing
 import signal
+import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from saccadia.hal.errors import InputError, SaccadiaError
@@ -36,10 +38,22 @@ def run_jobs(
     """
     if scheduler is not None:
         return _on_cluster(work, jobs, scheduler)
-    return _on_cores(work, jobs, processes or usable_cores())
+    return _on_cores(work, jobs, processes or _usable_cores())
 
 
-def usable_cores() -> int:
+def connect(scheduler: str) -> Any:
+    """Return a Dask client of the scheduler at this address."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: pip install 'saccadia[cluster]'") from None
+    try:
+        return Client(scheduler, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler at {scheduler}: {error}") from None
+
+
+def _usable_cores() -> int:
     """Count the cores that this process may use, which in a container is not all of them."""
     from joblib import cpu_count
 
@@ -52,15 +66,18 @@ def _attempt(work: Callable[[_Job], Any], job: _Job) -> Any:
     except SaccadiaError as error:
         return Failure(str(error))
     except (Exception, SystemExit) as error:
-        return Failure(f"{type(error).__name__}: {error}")
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return Failure(
+            f"{type(error).__name__}: {error} ({Path(place.filename).name}:{place.lineno})"
+        )
 
 
-def _serve(work: Callable[[Any], Any], pipe: Connection) -> None:
+def _serve(pipe: Connection) -> None:
     # The parent answers Ctrl-C. If it is killed instead, its end of the pipe closes.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(_attempt(work, pipe.recv()))
+            pipe.send(_attempt(*pipe.recv()))
 
 
 class _Worker:
@@ -69,18 +86,18 @@ class _Worker:
     The standard library's pools fail every waiting job when a process dies, or wait for ever.
     """
 
-    def __init__(self, work: Callable[[Any], Any]) -> None:
+    def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(work, theirs), daemon=True)
+        self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
         theirs.close()
         self.job: Any = None
 
-    def begin(self, job: object) -> None:
+    def begin(self, work: Callable[[_Job], Any], job: _Job) -> None:
         self.job = job
         with suppress(ConnectionError):
-            self.pipe.send(job)
+            self.pipe.send((work, job))
 
     def result(self) -> Any:
         try:
@@ -104,12 +121,12 @@ def _on_cores(
 
     def employ(worker: _Worker) -> None:
         busy[worker.pipe] = worker
-        worker.begin(waiting.popleft())
+        worker.begin(work, waiting.popleft())
 
     try:
         while waiting or busy:
             while waiting and len(busy) < processes:
-                employ(_Worker(work))
+                employ(_Worker())
             for pipe in wait([worker.pipe for worker in busy.values()]):
                 job, result = busy[pipe].job, busy[pipe].result()
                 worker = busy.pop(pipe)
@@ -126,15 +143,9 @@ def _on_cores(
 def _on_cluster(
     work: Callable[[_Job], Any], jobs: Sequence[_Job], scheduler: str
 ) -> Generator[tuple[_Job, Any], None, None]:
-    try:
-        from distributed import Client, as_completed
-    except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'saccadia[cluster]'") from None
-    try:
-        client = Client(scheduler, timeout=_CONNECT_S, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler at {scheduler}: {error}") from None
-    with client:
+    with connect(scheduler) as client:
+        from distributed import as_completed
+
         futures = {client.submit(_attempt, work, job, pure=False): job for job in jobs}
         for future in as_completed(futures, loop=client.loop):
             try:

@@ -69,7 +69,7 @@ def test_it_survives_an_interrupt_and_a_failure_and_plays_each_episode_once(ball
     (tmp_path / "hang").rename(tmp_path / "fail")
     failed = cli(*COMMAND, "--out", "out")
     assert failed.returncode == 1
-    assert failed.stderr.endswith("with seed 1: RuntimeError: bad weights\n")
+    assert failed.stderr.endswith("with seed 1: RuntimeError: bad weights (moody.py:7)\n")
     assert [row["seed"] for row in rows(table)] == ["0", "2"]
     assert [row["seed"] for row in rows(out / "failures.csv")] == ["1"]
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -39,6 +40,20 @@ def test_every_option_passes_the_checker():
     assert observation["image"].shape == (36, 40, 3)
     assert observation["depth"].shape == (36, 40)
     assert observation["depth"].max() > 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("source", ["real", "footage"])
+def test_a_real_rig_and_footage_pass_the_checker_with_every_option(source, tmp_path):
+    video = str(tmp_path / "noise.avi")
+    writer = cv2.VideoWriter(video, cv2.VideoWriter.fourcc(*"MJPG"), 25, (96, 72))
+    for picture in np.random.default_rng(0).integers(256, size=(100, 72, 96, 3), dtype=np.uint8):
+        writer.write(picture)
+    writer.release()
+    devices = {"ptu": "emulator", "camera": video}
+    world = devices if source == "real" else {"footage": video, "footage_fov_deg": 80}
+    with gym.make("Saccadia/Real-v0", **world, **SMALL, **EVERY_OPTION) as env:
+        check_env(env.unwrapped)
 
 
 def test_envs_in_one_process_give_the_same_bits_for_the_same_seed():

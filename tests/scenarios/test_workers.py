@@ -10,8 +10,8 @@ def test_an_error_an_exit_or_a_crash_loses_no_other_job():
     jobs = ["1 + 1", "1 / 0", "__import__('sys').exit(3)", "__import__('os')._exit(9)", "2 + 2"]
     assert list(dict(run_jobs(eval, jobs, 1)).values()) == [
         2,
-        Failure("ZeroDivisionError: division by zero"),
-        Failure("SystemExit: 3"),
+        Failure("ZeroDivisionError: division by zero (<string>:1)"),
+        Failure("SystemExit: 3 (<string>:1)"),
         Failure("its process died with status 9"),
         4,
     ]
