@@ -38,7 +38,10 @@ class Study(NamedTuple):
 def study(clip, clips, weights, seconds):
     """Watch the start of a clip with each preset, and with Itti-Koch."""
     size = clip.video.width, clip.video.height
-    paper, viewer = Predictor(*size, preset="paper"), Predictor(*size, weights=weights)
+    paper, viewer = (
+        Predictor(*size, preset="paper"),
+        Predictor(*size, settings={"weights": weights}),
+    )
     robot = Predictor(*size, preset="robot")
     middle = ((size[0] - 1) / 2, (size[1] - 1) / 2, Mode.FIXATION, ())
     flat = np.zeros((2, 2), np.float32)

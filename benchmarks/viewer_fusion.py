@@ -75,7 +75,8 @@ def main():
     weights = held_out_weights(examples)
     for name, clips in sets.items():
         scores = (
-            score_clip(clip, watch(clip.video, weights=weights[clip]), clips) for clip in clips
+            score_clip(clip, watch(clip.video, settings={"weights": weights[clip]}), clips)
+            for clip in clips
         )
         table = pd.DataFrame([score.row for score in scores]).set_index("clip")
         table.loc["(mean)"] = summarise(table)

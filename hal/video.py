@@ -98,7 +98,9 @@ class Video:
             # An absolute path keeps FFmpeg from reading a colon in the name as a protocol.
             container = av.open(str(self.path.absolute()), metadata_errors="replace")
         except av.FFmpegError as error:
-            raise InputError(f"{self.path}: cannot be decoded as video: {error.strerror}") from None
+            raise InputError(
+                f"{self.path}: cannot be decoded as video, or was cut short: {error.strerror}"
+            ) from None
         if not container.streams.video or container.streams.video[0].codec_context is None:
             container.close()
             raise InputError(f"{self.path}: holds no video that can be decoded")

@@ -35,7 +35,9 @@ class Clip:
         samples = read_gaze(gaze, size).sort_values("t", kind="stable")
         pixels = samples[["x", "y"]].to_numpy()
         seen = pixels[np.isfinite(pixels).all(axis=1)]
-        if len(seen) and np.percentile(abs(seen), 95) <= 1 < min(size) / 8:
+        if not len(seen):
+            raise InputError(f"{gaze}: no row has all of t, x and y")
+        if np.percentile(abs(seen), 95) <= 1 < min(size) / 8:
             raise InputError(
                 f"{gaze}: x and y lie between 0 and 1; give them in the video's pixels"
             )

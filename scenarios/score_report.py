@@ -75,7 +75,8 @@ def write_report(
     with page.plot("Scores by clip.", wide=True, height=height, copy_to=plot) as figure:
         nss, auc, hits, error = figure.subplots(1, 4, sharey=True)
         nss.barh(range(len(table)), table["nss"], tick_label=table["clip"].str[:30])
-        nss.set(title="NSS", ylim=(len(table) - 0.4, -0.6))
+        nss.set_title("NSS", pad=28)
+        nss.set_ylim(len(table) - 0.4, -0.6)
         panels = (
             (auc, "AUC", {"auc": "plain", "shuffled_auc": "shuffled"}),
             (hits, "Hits", _paths("hits") | {"human_hits": "people"}),
@@ -85,10 +86,8 @@ def write_report(
             for (column, label), marker in zip(series.items(), "os^|", strict=False):
                 colour = INK if column == "human_hits" else None
                 axes.plot(table[column], range(len(table)), marker, label=label, color=colour, ms=5)
-            axes.set_title(name)
-            axes.legend(
-                loc="lower right", bbox_to_anchor=(1, 1), ncols=2, fontsize=7, columnspacing=0
-            )
+            axes.set_title(name, pad=28)
+            axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, fontsize=7, borderpad=0)
     page.table(["Clip", *known.values()], table[["clip", *known]].itertuples(index=False))
     page.heading("One frame of each clip")
     page.text("The map is pink, the predicted gaze is the ring, and people's gaze is yellow.")

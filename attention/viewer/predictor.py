@@ -1,6 +1,7 @@
 """Where a person watching a video would look, frame by frame, from past frames only."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,7 +43,7 @@ class Predictor:
         cue: Is added to the map, where 0 is nothing and 1 is sure to draw the eye.
         model: A gaze model from `saccadia fit`.
         fov_deg: How wide the video looks to whoever watches it.
-        **settings: Laid over the preset's.
+        settings: Laid over the preset's, table by table.
 
     Attributes:
         picture_size: The width and height at which `update` is quickest. It takes any.
@@ -53,14 +54,13 @@ class Predictor:
         self,
         width: int,
         height: int,
-        /,
         *,
         preset: str = "viewer",
         saliency: str | Cue | None = None,
         cue: str | Cue | None = None,
         model: str | Path | None = None,
         fov_deg: float = 30.0,
-        **settings: Any,
+        settings: Mapping[str, Any] | None = None,
     ) -> None:
         if not (isinstance(fov_deg, int | float) and 1 <= fov_deg <= 150):
             raise InputError(f"the field of view must be from 1 to 150 degrees, not {fov_deg!r}")
@@ -82,9 +82,9 @@ class Predictor:
             load_cue(saliency) if saliency else None, load_cue(cue) if cue else None, model
         )
         self.mind = (
-            ViewerMind(ViewerSettings.parse(settings, preset), camera, plugins)
+            ViewerMind(ViewerSettings.parse(settings or {}, preset), camera, plugins)
             if preset == "viewer"
-            else RobotMind(PRESETS[preset].updated(settings, preset), camera, plugins)
+            else RobotMind(PRESETS[preset].updated(settings or {}, preset), camera, plugins)
         )
         self._cuts = CutDetector()
         self._gaze = GazeState()

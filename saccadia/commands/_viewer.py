@@ -34,5 +34,5 @@ def resolve(config: Path | None, overrides: tuple[str, ...], **named: Any) -> di
 
     # The pictures are so small that more threads only add their overhead.
     cv2.setNumThreads(1)
-    settings = _options.given_settings(config, overrides)
-    return settings | {name: value for name, value in named.items() if value is not None}
+    named["settings"] = _options.given_settings(config, overrides) or None
+    return {name: value for name, value in named.items() if value is not None}

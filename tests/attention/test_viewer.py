@@ -129,7 +129,7 @@ def test_a_users_callable_draws_the_gaze(role, preset):
     ("options", "cause"),
     [
         ({"preset": "veiwer"}, "did you mean 'viewer'"),
-        ({"weights": {"bodies": 1}}, "did you mean 'body'"),
+        ({"settings": {"weights": {"bodies": 1}}}, "did you mean 'body'"),
         ({"fov_deg": 0}, "from 1 to 150"),
         ({"saliency": lambda image: None}, "2-D array"),
         ({"saliency": lambda image: image}, "2-D array"),
