@@ -1,5 +1,7 @@
 """The camera's own motion, measured from the picture."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -13,12 +15,30 @@ _AGREEMENT_PX = 0.5
 _UNIT_PX = 100.0
 _RIDGE = np.diag([0.1, 0.1, 1e-6, 0.1, 0.1, 1e-6, 0.3, 0.3])
 """Keeps a few landmarks in one corner from bending the whole picture."""
+_SPARSE = 12
+_TO_SPARSE = np.diag([1 / _SPARSE, 1 / _SPARSE, 1])
 
 
-def warp(picture: Array, homography: Array) -> Array:
-    """Move `picture` by `homography`, repeating its border where nothing is known."""
-    size = (picture.shape[1], picture.shape[0])
-    return cv2.warpPerspective(picture, homography, size, borderMode=cv2.BORDER_REPLICATE)
+def align(before: Image, after: Image, homography: Array) -> Image:
+    """Move `before` by `homography` and scale it to the brightness of `after`.
+
+    That undoes the camera's turn, flicker and auto-exposure. Its border fills what is not known.
+    """
+    lit = relight(before, after, homography)
+    return cv2.warpPerspective(lit, homography, before.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+def relight(before: Image, after: Image, homography: Array) -> Image:
+    """Scale `before` to the brightness of `after`, into which `homography` moves it."""
+    now = after[::_SPARSE, ::_SPARSE]
+    to_sparse = _TO_SPARSE @ homography
+    then = cv2.warpPerspective(before, to_sparse, now.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    return cv2.convertScaleAbs(before, alpha=median((now + np.float32(1)) / (then + np.float32(1))))
+
+
+def median(values: Array) -> float:
+    """Return the middle value, several times sooner than numpy does for a small array."""
+    return float(np.sort(values, axis=None)[values.size // 2])
 
 
 def landmarks(texture: Array, cell_px: int) -> Array:
@@ -27,21 +47,30 @@ def landmarks(texture: Array, cell_px: int) -> Array:
     height, width = (rows - 2) // down, (columns - 2) // across
     if not height or not width:
         return np.empty((0, 2), np.float32)
-    top, left = (rows - height * down) // 2, (columns - width * across) // 2
-    inner = texture[top : top + height * down, left : left + width * across]
-    blocks = inner.reshape(down, height, across, width).swapaxes(1, 2).reshape(down * across, -1)
-    row, column = np.divmod(blocks.argmax(axis=1), width)
-    block_row, block_column = np.divmod(np.arange(down * across), across)
-    cells = (top + block_row * height + row) * columns + left + block_column * width + column
+    blocks = _blocks(rows, columns, height, width)
+    cells = blocks[np.arange(len(blocks)), texture.ravel()[blocks].argmax(axis=1)]
     return cell_centres(cells[texture.ravel()[cells] > 0], columns, cell_px)
 
 
-def leftover_motion(before: Image, after: Image, points: Array, trust: float) -> Array | None:
-    """Return the homography that the scenery still shows between two aligned pictures.
+@cache
+def _blocks(rows: int, columns: int, height: int, width: int) -> Array:
+    down, across = _BLOCKS
+    top, left = (rows - height * down) // 2, (columns - width * across) // 2
+    inner = np.arange(rows * columns).reshape(rows, columns)[top:, left:][
+        : height * down, : width * across
+    ]
+    return inner.reshape(down, height, across, width).swapaxes(1, 2).reshape(down * across, -1)
+
+
+def leftover_motion(
+    before: Image, after: Image, guess: Array, points: Array, trust: float
+) -> Array | None:
+    """Return the homography that the scenery moved by, beyond `guess`.
 
     Args:
-        before: The earlier picture, already moved by a guess at the camera's motion.
+        before: The earlier picture.
         after: The later picture.
+        guess: A homography from the one to the other.
         points: Landmarks in `after`.
         trust: How many extra votes a landmark has when it agrees with the guess. This keeps a bus
             that fills the view from being taken for the scenery.
@@ -51,37 +80,37 @@ def leftover_motion(before: Image, after: Image, points: Array, trust: float) ->
     """
     if len(points) < _FEWEST_LANDMARKS:
         return None
-    shift, mismatch = track(before, after, points, window_px=12, levels=2)
-    found = np.isfinite(mismatch)
-    if found.sum() < _FEWEST_LANDMARKS:
-        return None
+    origins = cv2.perspectiveTransform(points[None], cv2.invert(guess)[1])[0]
+    shift, mismatch = track(relight(before, after, guess), after, points, origins, window_px=12)
+    found = mismatch < np.inf
     points, shift = points[found], shift[found]
     vectors = shift.view(np.complex64)[:, 0]
     length = abs(vectors)
     agree = abs(vectors[:, None] - vectors) < _AGREEMENT_PX + 0.15 * length
-    leader = (agree.sum(axis=0) * (1 + trust * (length < _AGREEMENT_PX))).argmax()
-    weight = agree[:, leader].astype(float)
-    if weight.sum() < _FEWEST_LANDMARKS:
+    support = agree.sum(axis=0)
+    if support.max(initial=0) < _FEWEST_LANDMARKS:
         return None
-    return _fit_homography(points, shift, weight)
+    votes = support * (support >= _FEWEST_LANDMARKS) * (1 + trust * (length < _AGREEMENT_PX))
+    return _fit_homography(points, shift, agree[:, votes.argmax()].astype(float))
 
 
 def _fit_homography(points: Array, shift: Array, weight: Array) -> Array:
     """Fit a homography near the identity, reweighting so that movers drop out."""
-    centre = points.mean(axis=0)
+    x, y = (points.sum(axis=0) / len(points)).tolist()
     place = np.ones((len(points), 3))
-    place[:, :2] = (points - centre) / _UNIT_PX
+    place[:, :2] = (points - (x, y)) / _UNIT_PX
     design = np.zeros((len(points), 2, 8))
     design[:, 0, :3] = design[:, 1, 3:6] = place
     design[:, :, 6:] = -place[:, :2, None] * place[:, None, :2]
-    design, wanted = design.reshape(-1, 8), shift.ravel()
+    design, wanted = design.reshape(-1, 8), shift.ravel().astype(float)
     for scale_px in (0.3, 0.15, 0.0):
         weighted = design.T * weight.repeat(2)
-        fit = np.linalg.solve(weighted @ design + _RIDGE, weighted @ wanted)
+        fit = cv2.solve(weighted @ design + _RIDGE, weighted @ wanted[:, None])[1].ravel()
         if scale_px:
             squared = (design @ fit - wanted) ** 2
             weight = 1 / (1 + (squared[::2] + squared[1::2]) / scale_px**2) ** 2
-    to_pixels = np.array([[_UNIT_PX, 0, centre[0]], [0, _UNIT_PX, centre[1]], [0, 0, 1]])
-    fitted = np.eye(3) + np.append(fit, 0).reshape(3, 3) / _UNIT_PX
-    homography: Array = to_pixels @ fitted @ np.linalg.inv(to_pixels)
+    to_pixels = np.array([[_UNIT_PX, 0, x], [0, _UNIT_PX, y], [0, 0, 1]])
+    fitted = np.eye(3)
+    fitted.ravel()[:8] += fit / _UNIT_PX
+    homography: Array = to_pixels @ fitted @ cv2.invert(to_pixels)[1]
     return homography

@@ -40,19 +40,24 @@ def cell_centres(cells: Array, columns: int, cell_px: int) -> Array:
 
 
 def track(
-    before: Image, after: Image, points: Array, window_px: int, levels: int
+    before: Image, after: Image, points: Array, guesses: Array, window_px: int
 ) -> tuple[Array, Array]:
-    """Return the Lucas-Kanade shift and mismatch at n × 2 `points` of `after`; inf where lost."""
+    """Find by Lucas-Kanade where n × 2 `points` of `after` were in `before`, near `guesses`.
+
+    Returns:
+        How much further each has come than was guessed, and its mismatch, which is inf if lost.
+    """
     origins, found, mismatch = cv2.calcOpticalFlowPyrLK(
         after,
         before,
         points,
-        points.copy(),
+        guesses.copy(),
         winSize=(window_px, window_px),
-        maxLevel=levels,
+        maxLevel=2,
         criteria=_CRITERIA,
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
-    return (points - origins) * found, np.where(found[:, 0], mismatch[:, 0], np.inf)
+    return (guesses - origins) * found, np.where(found[:, 0], mismatch[:, 0], np.inf)
 
 
 def sparse_flow(before: Image, after: Image, changed: Array, cell_px: int) -> CellFlow:
@@ -69,7 +74,7 @@ def sparse_flow(before: Image, after: Image, changed: Array, cell_px: int) -> Ce
         _, measured, nearest = np.unique(
             blocks[:, 1] * changed.shape[1] + blocks[:, 0], return_index=True, return_inverse=True
         )
-    shift, mismatch = track(before, after, points[measured], window_px=cell_px + 3, levels=2)
+    shift, mismatch = track(before, after, points[measured], points[measured], cell_px + 3)
     return CellFlow(cells, shift[nearest], mismatch[nearest])
 
 

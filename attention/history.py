@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saccadia.attention.things import Things
+from saccadia.attention.things import Things, velocity_gap
 from saccadia.hal.arrays import Array
 
 _VELOCITY_MEMORY_S = 0.3
 _TRAVEL_MEMORY_S = 3.0
 _DROPOUT_S = 0.25
 _NEAR = math.radians(1.5)
-_SLOW = math.radians(2.0)
 
 
 class Past(NamedTuple):
@@ -88,9 +87,3 @@ class History:
     def forget_others(self) -> None:
         """Begin again on who is not the target, as when the target changes."""
         self._past.is_other[:] = False
-
-
-def velocity_gap(a: Array, b: Array | complex, slack: Array | float = 0.0) -> Array:
-    """Return how unlike two complex velocities are: 1 is about the least that the eye notices."""
-    gap: Array = abs(a - b) / (_SLOW + slack + 0.2 * (abs(a) + abs(b)))
-    return gap

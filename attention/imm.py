@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from filterpy.kalman import (
     IMMEstimator,
@@ -99,7 +100,7 @@ class ModeFilter(UnscentedKalmanFilter):  # type: ignore[misc]
     def correct(self, measurement: Array, extra_noise: Array | None) -> None:
         """Update on `measurement`, whose variances exceed the usual by `extra_noise`."""
         spread = self.S if extra_noise is None else self.S + np.diag(extra_noise)
-        gain = np.linalg.solve(spread, self._cross.T).T
+        gain = cv2.solve(spread, self._cross.T)[1].T
         self.x = self.x + gain @ (measurement - self.expected)
         self.P = self.P - gain @ self._cross.T
 

@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 
 from saccadia.hal.arrays import Array, Image
@@ -13,8 +14,8 @@ _MEMORY_S = 1.5
 
 def colour_bins(colours: Image) -> Array:
     """Return the flat colour bin of each cell."""
-    bins: Array = (colours.reshape(-1, 3) // (256 // _LEVELS)) @ (_LEVELS**2, _LEVELS, 1)
-    return bins
+    levels = (colours // (256 // _LEVELS)).astype(np.int16)
+    return cv2.transform(levels, np.array([[_LEVELS**2, _LEVELS, 1.0]])).ravel()
 
 
 class Likeness:

@@ -22,7 +22,7 @@ _SHORTEST_STEP_S = 1 / 45
 """Faster frames are passed over: between them, slow things move by less than noise."""
 _POSE_MEMORY_S = 0.3
 """How long the picture's correction to the reported pose lasts."""
-_LANDMARK_GRADIENT = 2.0
+_LANDMARK_GRADIENT = 1.0
 
 
 class MotionSettings(Settings):
@@ -137,19 +137,17 @@ class MotionSaliency:
             return None
 
         across, down = (
-            cell_means(cv2.convertScaleAbs(gradient), self._cell_px).astype(np.float32) / 8
+            cell_means(cv2.convertScaleAbs(gradient), self._cell_px) / np.float32(8)
             for gradient in cv2.spatialGradient(after)
         )
         homography = np.eye(3)
         if self._settings.remove_camera_motion:
-            texture = np.minimum(across, down) - _LANDMARK_GRADIENT / 2
-            texture.ravel()[self._moving] *= 0.1
-            homography, before = self._align(
-                before, after, texture, pose_before, pose is not None, dt
+            guess = self._camera.homography(pose_before, self._camera, self._reported)
+            homography = self._refine(
+                guess, before, after, np.minimum(across, down), pose is not None, dt
             )
         refined = Pose(*(self._correction + self._reported).tolist())
-        scenery_shift = self._to_cells @ homography @ self._from_cells
-        flow, reliability = self._flow(before, after, across + down, scenery_shift)
+        flow, reliability = self._flow(before, after, across + down, homography)
 
         centres = self._centres[flow.cells]
         directions, origins = self._camera.directions(
@@ -160,10 +158,9 @@ class MotionSaliency:
         if self._ignore:
             fast &= ~ignored(self._ignore, directions)
         self._moving, rates, reliability = flow.cells[fast], rates[fast], reliability[fast]
-        has_shifted = abs(self._slide_px).max() > 0.1
         reliable = reliability > 0.3
         conspicuity = self._rarity.update(
-            self._moving[reliable], rates[reliable], dt, scenery_shift if has_shifted else None
+            self._moving[reliable], rates[reliable], dt, self._slide_px / self._cell_px
         )
         middle = self._cell_px // 2
         colours = image[middle :: self._cell_px, middle :: self._cell_px].copy()
@@ -177,36 +174,26 @@ class MotionSaliency:
             rates,
             reliability,
             conspicuity,
-            scenery_shift,
+            self._to_cells @ homography @ self._from_cells,
         )
 
-    def _align(
-        self,
-        before: Image,
-        after: Image,
-        texture: Array,
-        pose_before: Pose,
-        has_head: bool,
-        dt: float,
-    ) -> tuple[Array, Image]:
-        """Return the scenery's motion across the picture, and `before` moved by it."""
-        camera = self._camera
-        homography, aligned = np.eye(3), before
-        if pose_before != self._reported:
-            homography = camera.homography(pose_before, camera, self._reported)
-            aligned = egomotion.warp(before, homography)
+    def _refine(
+        self, guess: Array, before: Image, after: Image, texture: Array, has_head: bool, dt: float
+    ) -> Array:
+        """Return the scenery's motion across the picture, and correct the pose by it."""
+        texture = texture - _LANDMARK_GRADIENT
+        texture.ravel()[self._moving] *= 0.1
         points = egomotion.landmarks(texture, self._cell_px)
-        aligned = _match_exposure(aligned, after)
-        leftover = egomotion.leftover_motion(aligned, after, points, trust=2.0 if has_head else 0.5)
+        leftover = egomotion.leftover_motion(before, after, guess, points, 2.0 if has_head else 0.5)
         self._correction *= math.exp(-dt / _POSE_MEMORY_S)
-        if leftover is not None:
-            homography = leftover @ homography
-            aligned = egomotion.warp(before, homography)
-            if has_head:
-                # Scenery that slid right or down means a head further left or up than reported.
-                slip = self._slide(leftover) / camera.focal_px
-                self._correction += slip / (math.cos(self._reported.tilt), 1)
-        return homography, aligned
+        if leftover is None:
+            return guess
+        if has_head:
+            # Scenery that slid right or down means a head further left or up than reported.
+            slip = self._slide(leftover) / self._camera.focal_px
+            self._correction += slip / (math.cos(self._reported.tilt), 1)
+        refined: Array = leftover @ guess
+        return refined
 
     def _slide(self, homography: Array) -> Array:
         """Return how many pixels `homography` moves the picture's centre."""
@@ -216,17 +203,19 @@ class MotionSaliency:
         return slide
 
     def _flow(
-        self, before: Image, after: Image, gradient: Array, scenery_shift: Array
+        self, before: Image, after: Image, gradient: Array, homography: Array
     ) -> tuple[CellFlow, Array]:
         """Return the flow at the cells that changed by more than noise, and its reliability."""
-        slide_px = self._slide(self._from_cells @ scenery_shift @ self._to_cells)
+        slide_px = self._slide(homography)
         jerk_px, self._slide_px = math.dist(slide_px, self._slide_px), slide_px
-        known = _known_cells(gradient.shape, scenery_shift, slide_px)
+        known = _known_cells(
+            gradient.shape, self._to_cells @ homography @ self._from_cells, slide_px
+        )
+        before = egomotion.align(before, after, homography)
         changed, change = known, np.full(gradient.shape, 255, np.float32)
         if self._settings.noise_floor:
-            before = _match_exposure(before, after)
             change = cell_means(cv2.absdiff(before, after).astype(np.float32), self._cell_px)
-            noise = max(0.5, _median(change[::2, ::2]))
+            noise = max(0.5, egomotion.median(change[::2, ::2]))
             # Edges change when alignment is a little off, and when a saccade's blur comes or goes.
             slack_px = 0.06 + 0.015 * math.hypot(*slide_px) + 0.03 * jerk_px
             changed = known & (change > self._settings.noise_floor * noise + slack_px * gradient)
@@ -245,14 +234,3 @@ def _known_cells(shape: tuple[int, ...], scenery_shift: Array, slide_px: Array) 
     if abs(slide_px).max() < 0.1:
         return known > 0
     return cv2.warpPerspective(known, scenery_shift, shape[::-1]) > 0.99
-
-
-def _match_exposure(before: Image, after: Image) -> Image:
-    """Scale `before` to the brightness of `after`, which undoes flicker and auto-exposure."""
-    gain = _median((after[4::8, 4::8] + np.float32(1)) / (before[4::8, 4::8] + np.float32(1)))
-    return cv2.convertScaleAbs(before, alpha=gain)
-
-
-def _median(values: Array) -> float:
-    middle = values.size // 2
-    return float(np.partition(values.ravel(), middle)[middle])

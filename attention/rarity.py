@@ -18,6 +18,8 @@ _DIRECTIONS, _CHANNELS, _BINS = 4, 9, 5
 _SCALES = ((3, 0.9), (9, 0.8))
 """Kernel size m in cells, and β for one frame at `_PAPER_FPS`."""
 _PAPER_FPS = 30
+_GUTTER = 4
+"""Empty rows below each channel, so that all are blurred as one picture without mixing."""
 
 
 class Rarity:
@@ -31,60 +33,72 @@ class Rarity:
 
     def __init__(self, shape: tuple[int, int], floor: float) -> None:
         self._floor = max(floor, 1e-6)
-        self._channels = np.zeros((len(_SCALES), _CHANNELS, *shape), np.float32)
-        self._blurred = np.empty_like(self._channels)
-        self._peaks = np.zeros((len(_SCALES), _CHANNELS), np.float32)
+        self._rows, columns = shape
+        self._sums = np.zeros((len(_SCALES), _CHANNELS, self._rows + _GUTTER, columns), np.float32)
+        self._blurred = np.empty_like(self._sums)
+        self._unscrolled = np.zeros(2)
 
-    def update(self, cells: Array, rates: Array, dt: float, shift: Array | None) -> Array:
+    def update(self, cells: Array, rates: Array, dt: float, slide: Array) -> Array:
         """Take in one frame's motion.
 
         Args:
             cells: Flat indices of the moving cells.
             rates: Their n × 2 pan and tilt rates.
             dt: Seconds since the last frame.
-            shift: The homography, in cells, by which the scenery moved; None if it did not.
+            slide: How many cells the scenery moved right and down. The filter moves with it.
 
         Returns:
             The direction and speed conspicuity maps, 2 × rows × columns, in [0, 1].
         """
+        self._scroll(slide)
         pan, tilt = rates.T
         direction = np.where(abs(pan) >= abs(tilt), pan > 0, 2 + (tilt > 0))
         speed = _DIRECTIONS + SPEED_EDGES.searchsorted(np.hypot(pan, tilt))
-        rows, columns = self._channels.shape[2:]
-        used = np.bincount(np.concatenate((direction, speed)), minlength=_CHANNELS) > 0
-        # A channel far below its first bin edge can show nothing, so it is not worked on.
-        live = used | (self._peaks > self._floor / (2 * _BINS))
-        self._channels[~live] = 0
-        for scale, (size, beta) in enumerate(_SCALES):
+        columns, plane = self._sums.shape[3], self._sums[0, 0].size
+        active = np.concatenate((direction * plane + cells, speed * plane + cells))
+        for sums, blurred, (size, beta) in zip(self._sums, self._blurred, _SCALES, strict=True):
             keep = beta ** (dt * _PAPER_FPS)
-            for channel in np.flatnonzero(live[scale]):
-                plane = self._channels[scale, channel]
-                if shift is not None:
-                    plane[:] = cv2.warpPerspective(plane, shift, (columns, rows))
-            self._channels[scale] *= keep
-            flat = self._channels[scale].reshape(_CHANNELS, -1)
-            flat[direction, cells] += 1 - keep
-            flat[speed, cells] += 1 - keep
-            for channel in np.flatnonzero(live[scale]):
-                plane = self._channels[scale, channel]
-                cv2.GaussianBlur(plane, (size, size), 0, self._blurred[scale, channel])
-        self._blurred[~live] = 0
-        self._peaks = self._blurred.max(axis=(2, 3))
-
-        information = np.zeros((_CHANNELS, rows, columns), np.float32)
-        for scale, channel in zip(*np.nonzero(live), strict=True):
-            top = max(float(self._peaks[scale, channel]), self._floor)
-            information[channel] += self_information(self._blurred[scale, channel], top)
-        conspicuity = np.stack(
-            (information[:_DIRECTIONS].max(axis=0), information[_DIRECTIONS:].max(axis=0))
+            sums *= keep
+            sums += 1e-9  # Left to fade for ever, it would reach denormal numbers, which are slow.
+            sums.ravel()[active] += 1 - keep
+            cv2.GaussianBlur(
+                sums.reshape(-1, columns), (size, size), 0, blurred.reshape(-1, columns)
+            )
+        filtered = self._blurred.reshape(-1, plane)[:, : self._rows * columns]
+        information = self_information(filtered, self._floor).reshape(
+            -1, _CHANNELS, self._rows, columns
         )
-        return conspicuity / np.float32(len(_SCALES) * math.log(rows * columns))
+        summed = information[0] + information[1]
+        conspicuity = np.array((summed[:_DIRECTIONS].max(axis=0), summed[_DIRECTIONS:].max(axis=0)))
+        conspicuity /= len(_SCALES) * math.log(self._rows * columns)
+        return conspicuity
+
+    def _scroll(self, slide: Array) -> None:
+        self._unscrolled += slide
+        whole = self._unscrolled.round()
+        if whole.any():
+            self._unscrolled -= whole
+            picture = self._sums[:, :, : self._rows]
+            (to_x, from_x), (to_y, from_y) = (
+                (slice(max(by, 0), max(size + by, 0)), slice(max(-by, 0), max(size - by, 0)))
+                for by, size in zip(whole.astype(int), picture.shape[:1:-1], strict=True)
+            )
+            self._sums = np.zeros_like(self._sums)
+            self._sums[:, :, : self._rows][..., to_y, to_x] = picture[..., from_y, from_x]
 
 
-def self_information(values: Array, top: float) -> Array:
-    """Eq. 2: −log of the share of the map that falls in each cell's bin, of 5 from 0 to `top`."""
-    bins = cv2.convertScaleAbs(values, alpha=(_BINS - 1e-3) / top, beta=-0.499)
-    counts = cv2.calcHist([bins], [0], None, [_BINS], [0, _BINS]).ravel()
-    table = np.zeros(256, np.float32)
-    table[:_BINS] = np.log(values.size / np.maximum(counts, 1))
-    return cv2.LUT(bins, table)
+def self_information(channels: Array, floor: float) -> Array:
+    """Eq. 2 for each row of `channels`: −log of the share of the row in each value's bin.
+
+    The 5 bins span from 0 to the row's largest value, or to `floor` if that is more.
+    """
+    count, size = channels.shape
+    scale = np.float32(_BINS - 1e-3) / np.maximum(channels.max(axis=1, keepdims=True), floor)
+    bins = (channels * scale).astype(np.uint8)
+    first = np.arange(0, count * _BINS, _BINS, dtype=np.uint8)
+    is_raised = bins > 0
+    bins += first[:, None]
+    # Nearly all of a row is in its first bin, so only the rest is counted.
+    counts = np.bincount(bins[is_raised], minlength=256)
+    counts[first] = size - counts[: count * _BINS].reshape(count, _BINS).sum(axis=1)
+    return cv2.LUT(bins, np.log(size / np.maximum(counts, 1)).astype(np.float32))

@@ -5,16 +5,16 @@ import math
 import numpy as np
 
 from saccadia.attention.gaze import GazeState
-from saccadia.attention.history import velocity_gap
 from saccadia.attention.likeness import Likeness, colour_bins
 from saccadia.attention.motion import Motion
-from saccadia.attention.things import Cells, Things
+from saccadia.attention.things import Cells, Things, velocity_gap
 from saccadia.hal.arrays import Array
 
 _DEGREE = math.radians(1)
 _LOOMING = 0.5
 """The rate, a second, at which an approaching thing may swell and still move as one."""
-_SIZE_MEMORY_S = 0.6
+_GROWING_S, _SHRINKING_S = 0.5, 1.5
+_DWINDLED = 0.6
 _STRENGTH_MEMORY_S = 3.0
 
 
@@ -47,6 +47,7 @@ class Target:
         self.age_s += motion.dt
         self._motion, self._cells, self._bins = motion, cells, colour_bins(motion.colours)
         self._like = self._likeness.of(self._bins[cells.index])
+        self._pace = min(math.hypot(*gaze.velocity) / (5 * _DEGREE), 1)
         self._expected = np.array(gaze.direction.advanced(gaze.velocity, motion.dt / 2))
         # People are columns, and often only their feet show motion at first: let it grow upright.
         self._reach = (1.3, 1.8) * self.half_size + (1 + 3 * unseen_s) * _DEGREE
@@ -67,7 +68,9 @@ class Target:
         """From 0 to 1: how well each thing's colours and size fit the target's."""
         unlike = np.maximum(0.8 - members @ self._like / things.mass, 0) / 0.2
         misfit = np.maximum(abs(np.log(things.mass / self.mass)) - 0.7, 0)
-        affinity: Array = np.exp(-(unlike**2) - misfit**2 / 2)
+        # The last sliver of a traveller clings to the edge that hides it, and seems to stop there.
+        sliver = self._pace * np.maximum(4 - 10 * things.mass / self.mass, 0)
+        affinity: Array = np.exp(-(unlike**2) - misfit**2 / 2 - 2 * sliver**2)
         return affinity
 
     def covers(self, things: Things) -> Array:
@@ -83,7 +86,11 @@ class Target:
             self._box(self.seen_at, 0.8 * self.half_size)
         ]
         is_there = box.size and self._likeness.of(box).mean() > 0.6
-        return math.exp(-25 * self._stirring) if is_there else 0.0
+        return (
+            math.exp(-25 * self._stirring - 8 * self._pace * self.was_dwindling)
+            if is_there
+            else 0.0
+        )
 
     def seen(
         self, things: Things, index: int, weights: Array, strength: float, gaze: GazeState
@@ -91,12 +98,17 @@ class Target:
         """Learn from the thing that the IMM took for the target, whose cells have `weights`."""
         dt, mass = self._motion.dt, float(things.mass[index])
         self._seen_s += dt
-        self.was_dwindling = mass < 0.6 * self.mass
-        share = max(dt / self._seen_s, -math.expm1(-dt / _SIZE_MEMORY_S))
+        self.was_dwindling = mass < _DWINDLED * self.mass
+        share = max(
+            dt / self._seen_s,
+            -math.expm1(-dt / (_SHRINKING_S if self.was_dwindling else _GROWING_S)),
+        )
         self.half_size += share * (things.half_sizes[index] - self.half_size)
         self.mass += share * (mass - self.mass)
         self.strength = max(strength, self.strength * math.exp(-dt / _STRENGTH_MEMORY_S))
         self.seen_at, self.still_s = np.array(gaze.direction), 0.0
+        if mass < (_DWINDLED * self._pace) * self.mass:
+            return  # These would be the colours of what it is going behind.
 
         around = np.zeros(self._motion.colours.shape[:2], bool)
         around[self._box(self.seen_at, 2 * self.half_size + 3 * _DEGREE)] = True

@@ -1,5 +1,6 @@
 """Grouping of moving cells into things, each with a place, a size and a velocity."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -10,10 +11,22 @@ from saccadia.hal.arrays import Array
 
 _BRIDGE = np.ones((2, 1), np.uint8)
 """Cells this near join up. It is tall because a plain coat shows motion only at its edges."""
-_HEADINGS = 16
-_TURN = np.subtract.outer(*[np.arange(_HEADINGS)] * 2) * (2 * np.pi / _HEADINGS)
-_AGREEMENT = np.maximum(np.cos(_TURN) - 0.5, 0)
-"""How well each heading goes with each other: not at all beyond 60°."""
+_HEADINGS = 12
+_SPEEDS = np.radians(1.5 * 1.5 ** np.arange(10))
+_SPEED_EDGES = np.sqrt(_SPEEDS[1:] * _SPEEDS[:-1])
+_VELOCITIES = np.outer(_SPEEDS, np.exp(2j * np.pi * np.arange(_HEADINGS) / _HEADINGS)).ravel()
+_SLOW = math.radians(2.0)
+_APART = 1.4
+"""A `velocity_gap` that a swinging leg stays within."""
+
+
+def velocity_gap(a: Array, b: Array | complex, slack: Array | float = 0.0) -> Array:
+    """Return how unlike two complex velocities are: 1 is about the least that the eye notices."""
+    gap: Array = abs(a - b) / (_SLOW + slack + 0.2 * (abs(a) + abs(b)))
+    return gap
+
+
+_AGREEMENT = np.exp(-3 * velocity_gap(_VELOCITIES[:, None], _VELOCITIES) ** 2)
 
 
 class Cells(NamedTuple):
@@ -69,16 +82,19 @@ def blobs(cells: Cells, shape: tuple[int, int]) -> Array:
 def split(cells: Cells, blob: Array, most: int) -> Array:
     """Return the k × n membership of the `most` weightiest things.
 
-    A blob is one thing, unless a good part of it moves against the rest, as when two people pass.
+    A blob is one thing, unless a good part of it moves unlike the rest, as when two people pass.
     """
     count = blob.max(initial=0) + 1
-    pan, tilt = cells.rates.T
-    heading = (np.arctan2(tilt, pan) * (_HEADINGS / (2 * np.pi)) // 1).astype(np.intp) % _HEADINGS
-    votes = np.bincount(blob * _HEADINGS + heading, cells.reliability, count * _HEADINGS)
-    main = (votes.reshape(count, _HEADINGS) @ _AGREEMENT).argmax(axis=1)
-    group = 2 * blob + (_AGREEMENT[heading, main[blob]] == 0)
+    rates = cells.rates @ (1, 1j)
+    heading = (np.angle(rates) * (_HEADINGS / math.tau)).round().astype(np.intp) % _HEADINGS
+    velocity_bin = _SPEED_EDGES.searchsorted(abs(rates)) * _HEADINGS + heading
+    votes = np.bincount(
+        blob * len(_VELOCITIES) + velocity_bin, cells.reliability, count * len(_VELOCITIES)
+    )
+    main = _VELOCITIES[(votes.reshape(count, -1) @ _AGREEMENT).argmax(axis=1)]
+    group = 2 * blob + (velocity_gap(rates, main[blob]) * cells.reliability**0.25 > _APART)
     weight = np.bincount(group, cells.reliability, 2 * count)
-    is_stray = (weight[1::2] < 0.2 * weight[::2]) | (weight[1::2] < 3)
+    is_stray = (weight[1::2] < 0.08 * weight[::2]) | (weight[1::2] < 4)
     group -= group & is_stray[blob]
     weight[1::2] *= ~is_stray
     best = np.argsort(-weight, kind="stable")[:most]

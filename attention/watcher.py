@@ -101,7 +101,14 @@ class Watcher:
                 target.look_for(motion, cells, blob, state, 0.0)
             target.seen(things, chosen, members[chosen], strength[chosen], state)
             reason = self._seen(
-                target, things, past, candidates, state, pop_out[chosen] > 1.3, motion.dt
+                target,
+                things,
+                past,
+                candidates,
+                state,
+                novelty[chosen],
+                pop_out[chosen] > 1.3,
+                motion.dt,
             )
         values = candidates.saliency[:found]
         best = np.argsort(-values)[: (values > self._settings.gaze.least_saliency).sum()]
@@ -134,7 +141,7 @@ class Watcher:
         candidates.doubt[:, :2] += abs(things.half_sizes - target.half_size)
         missing = np.maximum(1 - things.mass / target.mass, 0)[:, None] ** 2
         candidates.doubt[:, 2:] += missing * math.hypot(*self._gaze.state.velocity)
-        held = target.strength * weight * (target.covers(things) & (affinity > 0.05))
+        held = target.strength * weight * target.covers(things)
         fields = [
             candidates.directions,
             candidates.velocities,
@@ -165,6 +172,7 @@ class Watcher:
         past: Past,
         candidates: Candidates,
         state: GazeState,
+        novelty: float,
         is_odd: bool,
         dt: float,
     ) -> str:
@@ -181,7 +189,7 @@ class Watcher:
         if settings.longest_dwell_s is not None and target.age_s > settings.longest_dwell_s:
             past.shunned_s[~apart] = settings.longest_dwell_s
             self.release("left a target after the longest dwell")
-        elif target.worth < settings.gaze.least_saliency / 2:
+        elif novelty < 0.06:
             self.release("used to this motion, which goes nowhere")
         what = "the one that moves unlike the rest" if is_odd else "a moving target"
         return f"turning to {what}" if state.jumped else f"following {what}"

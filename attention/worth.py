@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from saccadia.attention.history import Past, velocity_gap
-from saccadia.attention.things import Things
+from saccadia.attention.history import Past
+from saccadia.attention.things import Things, velocity_gap
 from saccadia.hal.arrays import Array
 
 _MATURING_S = 0.1

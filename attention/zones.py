@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -26,9 +27,14 @@ class Zone(Settings):
 
     def holds(self, directions: Array, margin: float = 0.0) -> Array:
         """Tell which of (..., 2) directions lie in the zone, or within `margin` radians of it."""
-        low, high = np.radians(np.sort((self.pan_deg, self.tilt_deg)).T)
+        low, high = _corners(self.pan_deg, self.tilt_deg)
         inside: Array = ((low - margin <= directions) & (directions <= high + margin)).all(axis=-1)
         return inside
+
+
+@lru_cache(maxsize=1024)
+def _corners(pan_deg: tuple[float, float], tilt_deg: tuple[float, float]) -> Array:
+    return np.radians(np.sort((pan_deg, tilt_deg)).T)
 
 
 class PriorityZone(Zone):

@@ -56,7 +56,7 @@ def test_a_one_frame_flash_draws_nothing():
 
 def test_it_coasts_through_a_gap_while_it_has_patience():
     def scene(t):
-        return [(-20, 0, 0.2)] + ([] if 0.5 < t < 1.5 else [(8 * t, 8, 0.5)])
+        return [(-20, 0, 0.2)] * int(t > 0.2) + ([] if 0.5 < t < 1.5 else [(8 * t, 8, 0.5)])
 
     assert watch(scene, 2, patience_s=1.5)[-1].direction.degrees()[0] == approx(15.7, abs=0.5)
     assert sum(state.jumped for state in watch(scene, 2, patience_s=1.5)) == 1

@@ -73,7 +73,7 @@ def test_rates_are_in_angles_at_any_picture_size(size):
 def test_self_information_is_eq_2():
     values = np.zeros((10, 10), np.float32)
     values[0, :4], values[1, 0] = 0.5, 1.0
-    information = self_information(values, 1.0)
+    information = self_information(values.reshape(1, -1), 0.1).reshape(10, 10)
     assert [information[5, 5], information[0, 0], information[1, 0]] == approx(
         -np.log([0.95, 0.04, 0.01])
     )
@@ -88,7 +88,7 @@ def test_the_odd_one_stands_out_in_its_own_conspicuity_map(odd_rate, which):
     rates[20:26, 24:28] = odd_rate
     cells, rarity = np.flatnonzero(rates.any(axis=2)), Rarity((48, 64), floor=0.25)
     for _ in range(20):
-        conspicuity = rarity.update(cells, rates.reshape(-1, 2)[cells], 1 / 30, None)[which]
+        conspicuity = rarity.update(cells, rates.reshape(-1, 2)[cells], 1 / 30, np.zeros(2))[which]
     assert conspicuity[23, 26] > 1.5 * conspicuity[23, 46]
 
 
