@@ -1,9 +1,10 @@
 """The gaze decision: which candidate to look at, and whether to fixate, pursue or saccade.
 
 Every mode of the IMM scores the same candidates against clutter, so that their likelihoods can be
-compared, and updates on its own best one or coasts. The saccade mode has a second hypothesis: a jump
-to the best rival. Its chance builds up, at the kernel's rate of entering a saccade, for as long as
-that rival outshines the target. When the jump is the likeliest account, the state restarts there.
+compared, and updates on its own best one or coasts. The saccade mode has a second hypothesis: a
+jump to the best rival. Its chance builds up, at the kernel's rate of entering a saccade, for as
+long as that rival outshines the target. When the jump is the likeliest account, the state restarts
+there.
 """
 
 import math
@@ -30,6 +31,8 @@ _CLUTTER = 1 / (math.radians(30) * math.radians(40)) ** 2
 """One other thing in each 30° square of view and 40°/s square of velocity."""
 _SALIENCY_NOISE = 0.25
 _URGE_MEMORY_S = 0.15
+_COASTING = np.array([[0.9, 0.1, 0], [0, 0, 1], [0, 0.1, 0.9]])
+"""The kernel while nothing is seen: the model's own would wear a pursuit down to a fixation."""
 _UNSEEN_NOISE = np.diag(np.radians([3.0, 3.0, 8.0, 8.0, 0, 0, 0]) ** 2)
 """An unseen target may be doing anything, or was last seen wrongly: its gate opens this fast."""
 _SMALL = math.radians(2)
@@ -146,8 +149,7 @@ class Gaze:
         """Step the IMM; return the likeliest mode's candidate and the step's log likelihood."""
         imm, step = self._imm, transition(self.dynamics, dt)
         if self.unseen_s:
-            # With nothing seen, the kernel alone would wear a pursuit down to a fixation.
-            step = step._replace(kernel=np.eye(len(Mode)), noise=step.noise + _UNSEEN_NOISE * dt)
+            step = step._replace(kernel=_COASTING, noise=step.noise + _UNSEEN_NOISE * dt)
         imm.advance(step)
         if not len(candidates.saliency):
             return None, imm.conclude(_MISSED, [None] * len(Mode), np.empty(0))
@@ -166,11 +168,9 @@ class Gaze:
         against_clutter = _DETECTION * self.camera.focal_px**2 / _CLUTTER
         ratios = imm.score(measure, noise, measurements, extra)
         ratios += np.log(against_clutter * np.maximum(candidates.affinity, 1e-30))
-        choices = [
-            int(row.argmax()) if row.max() > missed else None
-            for row, missed in zip(ratios, _MISSED, strict=True)
-        ]
-        likelihoods = np.logaddexp(_MISSED, np.logaddexp.reduce(ratios, axis=1))
+        choices = [int(row.argmax()) if row.max() > _MISSED.max() else None for row in ratios]
+        seen = np.logaddexp(_MISSED, np.logaddexp.reduce(ratios, axis=1))
+        likelihoods = np.where([choice is None for choice in choices], _MISSED, seen)
         evidence = imm.conclude(likelihoods, choices, measurements, extra)
         return choices[imm.mu.argmax()], evidence
 

@@ -191,7 +191,7 @@ class GazeImm(IMMEstimator):  # type: ignore[misc]
         return total
 
     def _compute_mixing_probabilities(self) -> None:
-        joint = self.M * self.mu[:, None] + 1e-12 * np.eye(len(Mode))
+        joint = (self.M + 1e-12) * self.mu[:, None]  # A mode that none may enter has a state too.
         self.cbar = joint.sum(axis=0)
         self.omega = joint / self.cbar
 

@@ -16,7 +16,7 @@ _SPEEDS = np.radians(1.5 * 1.5 ** np.arange(10))
 _SPEED_EDGES = np.sqrt(_SPEEDS[1:] * _SPEEDS[:-1])
 _VELOCITIES = np.outer(_SPEEDS, np.exp(2j * np.pi * np.arange(_HEADINGS) / _HEADINGS)).ravel()
 _SLOW = math.radians(2.0)
-_APART = 1.4
+_APART = 1.25
 """A `velocity_gap` that a swinging leg stays within."""
 
 
