@@ -1,17 +1,16 @@
 """The actors of one episode: where each is at any time, and the ground truth about them.
 
-Tracks are worked out a few seconds at a time, for all actors at once, into a table. A step then
+Tracks are worked out two seconds at a time, for all actors at once, into a table. A step then
 only interpolates between two rows, and an episode of any length holds two tables.
 """
 
-import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from saccadia.hal.arrays import Array
 from saccadia.hal.geometry import Pose
+from saccadia.sim.animation import Animator
 from saccadia.sim.motion import Leg, Site, Track
 from saccadia.sim.scenery import Scenery
 from saccadia.sim.shapes.mesh import Model
@@ -19,11 +18,10 @@ from saccadia.sim.sighting import sight, wrapped
 from saccadia.sim.truth import Target
 
 _RATE_HZ, _ROWS = 32, 64
+_PAN = 5
+"""The column of a table at which what the renderer needs ends, and ground truth begins."""
 _VARIANTS = 12
 _MOVING_M_S = 0.15
-_TURN_RAD_S = 4.0
-_STRIDE_M, _FULL_SWING_M_S = 1.45, 1.2
-_GUSTS_HZ = np.array([0.55, 0.9, 1.45])
 
 
 class Figure(NamedTuple):
@@ -80,7 +78,7 @@ class Cast:
     def figures(self, time: float) -> list[Figure]:
         """Return the actors that are in the world at `time`."""
         table, row, share = self._locate(time)
-        poses = (table.values[row, :, :5] + share * table.changes[row, :, :5]).tolist()
+        poses = (table.values[row, :, :_PAN] + share * table.changes[row, :, :_PAN]).tolist()
         return [
             Figure(member, self._models[member], *poses[member])
             for member, identity in enumerate(table.flags[row, :, 0].tolist())
@@ -90,25 +88,18 @@ class Cast:
     def targets(self, time: float) -> tuple[Target, ...]:
         """Return the ground truth about the actors that are in the world at `time`."""
         table, row, share = self._locate(time)
-        changes = table.changes[row, :, 5:]
-        views = (table.values[row, :, 5:] + share * changes).tolist()
+        changes = table.changes[row, :, _PAN:]
+        views = (table.values[row, :, _PAN:] + share * changes).tolist()
         rates = (changes[:, :2] * _RATE_HZ).tolist()
-        return tuple(
-            Target(
-                identity,
-                kind,
-                Pose(pan, tilt),
-                Pose(wide, high),
-                Pose(*rate),
-                far,
-                seen > 0,
-                worth > 0,
-            )
-            for kind, (identity, seen, worth), (pan, tilt, wide, high, far), rate in zip(
-                self._kinds, table.flags[row].tolist(), views, rates, strict=True
-            )
-            if identity >= 0
-        )
+        targets = []
+        for kind, flags, view, rate in zip(
+            self._kinds, table.flags[row].tolist(), views, rates, strict=True
+        ):
+            (identity, is_seen, is_worth), (pan, tilt, wide, high, distance) = flags, view
+            if identity >= 0:
+                box = Pose(pan, tilt), Pose(wide, high), Pose(*rate), distance
+                targets.append(Target(identity, kind, *box, is_seen > 0, is_worth > 0))
+        return tuple(targets)
 
     def _rewind(self) -> None:
         scenery, world = self._scenery, self._scenery.world
@@ -128,16 +119,11 @@ class Cast:
             self._followers += map(_Follower, actor.motion.tracks(actor.count, site, own))
         members = [(actor, member) for actor in world.actors for member in range(actor.count)]
         self._kinds = [actor.label for actor, _ in members]
-        self._always = np.array(
-            [actor.worth == "always" or (actor.worth, n) == ("first", 0) for actor, n in members],
-            bool,
-        )
-        self._when_moving = np.array([actor.worth == "moving" for actor, _ in members], bool)
-        self._sways = np.array([actor.sway for actor, _ in members])
-        self._steers = np.array([actor.heading_deg is None for actor, _ in members], bool)
-        self._headings = _first_headings([actor.heading_deg for actor, _ in members], rng)
-        self._strides = rng.uniform(0, 2 * np.pi, len(members))
-        self._gusts = rng.uniform((0.8, 0), (1.2, 2 * np.pi), (len(members), len(_GUSTS_HZ), 2))
+        rules = np.array([actor.worth for actor, _ in members], str)
+        is_first = np.array([member == 0 for _, member in members], bool)
+        self._always = (rules == "always") | ((rules == "first") & is_first)
+        self._when_moving = rules == "moving"
+        self._animator = Animator([actor for actor, _ in members], _RATE_HZ, rng)
         self._tables: dict[int, _Table] = {}
         self._next = 0
 
@@ -162,53 +148,12 @@ class Cast:
         stays = is_here[:-1] & (appearances[:-1] == appearances[1:])
         steps = np.diff(places, axis=0) * stays[..., None]
         speeds = np.linalg.norm(steps, axis=-1) * _RATE_HZ
-        headings = self._steer(steps, stays, is_first=index == 0)
+        headings = self._animator.headings(steps, is_unseen=~stays[0] | (index == 0))
         outlines = np.reshape([model.outline for model in self._models], (count, 26, 3))
         views, visible = sight(self._scenery, places, headings, outlines, is_here)
-        values = np.dstack([places, headings, self._swing(times, speeds), views])
+        values = np.dstack([places, headings, self._animator.swings(times, speeds), views])
         changes = np.diff(values, axis=0) * stays[..., None]
-        changes[..., 5] = wrapped(changes[..., 5])
+        changes[..., _PAN] = wrapped(changes[..., _PAN])
         identities = np.where(stays, appearances[:-1] * count + np.arange(count), -1)
         worth = self._always | (self._when_moving & (speeds > _MOVING_M_S))
         return _Table(values, changes, np.dstack([identities, visible[:-1], worth]))
-
-    def _steer(self, steps: Array, stays: Array, is_first: bool) -> Array:
-        """Turn each actor towards its way of travel: at once as it appears, gradually after."""
-        courses = np.arctan2(steps[..., 1], steps[..., 0])
-        is_going = self._steers & (np.hypot(steps[..., 0], steps[..., 1]) > 1e-4)
-        reach = is_going * (_TURN_RAD_S / _RATE_HZ)
-        # An actor that is away is already facing the way that it will set off.
-        settled = np.where(is_going.any(axis=0), is_going.argmax(axis=0), -1)
-        is_fresh = (settled >= 0) & (is_first | ~stays[0])
-        first_courses = courses[settled, np.arange(len(settled))]
-        headings = [np.where(is_fresh, first_courses, self._headings)]
-        for course, most in zip(courses, reach, strict=True):
-            turn = np.minimum(np.maximum(wrapped(course - headings[-1]), -most), most)
-            headings.append(headings[-1] + turn)
-        self._headings = wrapped(headings[-1])
-        return np.array(headings)
-
-    def _swing(self, times: Array, speeds: Array) -> Array:
-        """Swing limbs in step with the ground covered, and boughs with the wind."""
-        covered = np.vstack([0 * speeds[:1], speeds.cumsum(axis=0) / _RATE_HZ])
-        strides = self._strides + 2 * np.pi / _STRIDE_M * covered
-        self._strides = strides[-1] % (2 * np.pi)
-        vigour = np.minimum(1, np.vstack([speeds, speeds[-1:]]) / _FULL_SWING_M_S)
-        pitch, phase = self._gusts.transpose(2, 0, 1)
-        wind = np.sin(2 * np.pi * _GUSTS_HZ * pitch * times[:, None, None] + phase) @ (
-            0.6,
-            0.4,
-            0.2,
-        )
-        swing: Array = vigour * np.sin(strides) + self._sways * wind
-        return swing
-
-
-def _first_headings(given_deg: Sequence[float | None], rng: np.random.Generator) -> Array:
-    drawn = rng.uniform(-180, 180, len(given_deg))
-    return np.array(
-        [
-            math.radians(own if given is None else given)
-            for given, own in zip(given_deg, drawn, strict=True)
-        ]
-    )

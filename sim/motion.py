@@ -12,7 +12,7 @@ from saccadia.hal.geometry import to_rays
 
 
 def _widen(value: Any) -> Any:
-    return (value, value) if isinstance(value, int | float) else value
+    return value if isinstance(value, list | tuple) else (value, value)
 
 
 def _grounded(value: Any) -> Any:

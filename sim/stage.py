@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
-import numpy as np
+import cv2
 
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
@@ -96,7 +96,8 @@ class SyntheticStage:
             (image, depth), right = self._renderer.draw(pose, figures, self._depth), None
         if depth is None or not self._depth:
             return Exposure(image, None, right)
-        return Exposure(image, np.where(depth < DEPTH_RANGE_M, depth, 0), right)
+        _, in_range = cv2.threshold(depth, DEPTH_RANGE_M, 0, cv2.THRESH_TOZERO_INV)
+        return Exposure(image, in_range, right)
 
     def targets(self, time: float) -> tuple[Target, ...]:
         return self._cast.targets(time)

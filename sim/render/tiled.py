@@ -100,8 +100,9 @@ def _merge_depth(card: Card, warp: Array, depths: Array) -> None:
     )
     # The last row of the inverse homography is one over the depth of the card's plane.
     across, down, offset = cv2.invert(warp)[1][2].tolist()
-    nearness = across * np.arange(width) + (down * np.arange(height) + offset)[:, None]
-    np.minimum(depths, relief / np.maximum(nearness, 1e-6), out=depths)
+    columns, rows = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)
+    relief /= np.maximum(across * columns + (down * rows + offset)[:, None], 1e-6)
+    cv2.min(depths, relief, depths)
 
 
 def _from_the_right(left: Image, disparity: Array) -> Image:

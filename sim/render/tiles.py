@@ -18,6 +18,8 @@ from saccadia.sim.scenery import Scenery
 
 _TILE_PX, _WIDEST_TILE = 300, math.radians(60)
 _SHARP_FOCAL_PX, _LEAST_DETAIL = 600.0, 0.65
+_MOST_PIXELS = 2_500_000
+"""More detail than this in one view, and its tiles would push each other out of the store."""
 _MARGIN_PX = 3
 _GROUND_M = 0.2
 """Scenery lower than this hides nobody, or the floor in front of a foot would cut it off."""
@@ -26,7 +28,8 @@ _NEAREST_M, _CODES_PER_E = 0.2, 36.0
 
 def detail_px(camera: Pinhole) -> float:
     """Return the focal length to draw at. A large picture's is cut, as real lenses are soft."""
-    return min(camera.focal_px, max(_SHARP_FOCAL_PX, _LEAST_DETAIL * camera.focal_px))
+    share = min(_LEAST_DETAIL, math.sqrt(_MOST_PIXELS / (camera.width * camera.height)))
+    return min(camera.focal_px, max(_SHARP_FOCAL_PX, share * camera.focal_px))
 
 
 def range_code(metres: Array) -> Array:

@@ -1,5 +1,6 @@
 """The shapes that a scenario may name, and how each is built."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -29,7 +30,13 @@ _BUILT_TO_SIZE: dict[str, Vector] = {
 }
 _INDIVIDUALS = ("person", "building", "tree", "bush")
 """Shapes whose variants differ in more than colour."""
-_ONE_OF_A_KIND = ("bus", "shelter", "bench", "lamp")
+_FIXTURES = {"shelter": outdoors.shelter, "bench": outdoors.bench, "lamp": outdoors.lamp}
+_FURNITURE = {"room": indoors.room, "table": indoors.table, "shelves": indoors.shelves}
+_SOLIDS: dict[str, Callable[[Vector, Paint], Mesh]] = {
+    "box": mesh.box,
+    "ball": mesh.ball,
+    "cylinder": mesh.cylinder,
+}
 _COLOURS = (
     "#9fb7c9", "#3b6fb0", "#d9b243", "#4a9160", "#e3ded2", "#80579c", "#d67f3a", "#3b929c",
     "#8a6f55", "#6d7480", "#c77f95", "#3c4048",
@@ -66,10 +73,19 @@ class Thing(Settings):
         return colour
 
     @model_validator(mode="after")
-    def _mesh_has_file(self) -> Self:
+    def _suits_its_shape(self) -> Self:
         if (self.shape == "mesh") != (self.file is not None):
             raise ValueError('shape = "mesh" and file = "..." go together')
+        if self.shape in (*_INDIVIDUALS, *_FIXTURES, "car", "bus") and self.has_surface:
+            raise ValueError(f"a {self.shape} has its own surface: no texture, picture or text")
+        if self.colour and self.shape in _FIXTURES:
+            raise ValueError(f"a {self.shape} has its own colours")
         return self
+
+    @property
+    def has_surface(self) -> bool:
+        """Whether it names a covering other than plain colour."""
+        return bool(self.picture or self.text or self.texture != "plain")
 
     @property
     def fingerprint(self) -> str:
@@ -80,9 +96,8 @@ class Thing(Settings):
     def model(self, variant: int) -> Model:
         """Build one of this thing's variants."""
         looks = Thing.model_construct(**{name: getattr(self, name) for name in Thing.model_fields})
-        varies = self.shape in _INDIVIDUALS or not (
-            self.colour or self.file or self.picture or self.shape in _ONE_OF_A_KIND
-        )
+        is_uniform = self.colour or self.file or self.picture or self.shape in (*_FIXTURES, "bus")
+        varies = self.shape in _INDIVIDUALS or not is_uniform
         return _model(looks, variant if varies else 0, self.fingerprint)
 
 
@@ -116,22 +131,16 @@ def _model(thing: Thing, variant: int, fingerprint: str) -> Model:
 
 def _rigid(thing: Thing, variant: int) -> list[Mesh]:
     if thing.file:
-        is_painted = thing.colour or thing.picture or thing.texture != "plain"
-        surface = _surface(thing, variant) if is_painted else None
+        surface = _surface(thing, variant) if thing.colour or thing.has_surface else None
         return read_mesh(thing.file, surface, thing.up)
-    fixtures = {"shelter": outdoors.shelter, "bench": outdoors.bench, "lamp": outdoors.lamp}
-    if thing.shape in fixtures:
-        return fixtures[thing.shape]()
+    if thing.shape in _FIXTURES:
+        return _FIXTURES[thing.shape]()
     size = thing.size_m or _BUILT_TO_SIZE[thing.shape]
     if thing.shape == "building":
         return outdoors.building(size, variant, thing.colour)
-    furniture = {"room": indoors.room, "table": indoors.table, "shelves": indoors.shelves}
-    if thing.shape in furniture:
-        return furniture[thing.shape](size, _surface(thing, variant))
-    solid = (
-        mesh.box if thing.shape == "box" else mesh.ball if thing.shape == "ball" else mesh.cylinder
-    )
-    return [solid(size, _surface(thing, variant))]
+    if thing.shape in _FURNITURE:
+        return _FURNITURE[thing.shape](size, _surface(thing, variant))
+    return [_SOLIDS[thing.shape](size, _surface(thing, variant))]
 
 
 def _surface(thing: Thing, variant: int) -> Paint:

@@ -6,7 +6,7 @@ A model stands on z = 0, centred on the z axis, and faces along x. Lengths are m
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import Self, TypeAlias
 
@@ -194,9 +194,14 @@ def lathe(profile: ArrayLike, paint: Paint, sides: int = 10) -> Mesh:
 
 def ball(size: Vector, paint: Paint, at: Vector = (0, 0, 0), sides: int = 16) -> Mesh:
     """Build an ellipsoid whose lowest point is `at`."""
+    return replace(_sphere(sides), paint=paint).scaled(size).moved(at)
+
+
+@cache
+def _sphere(sides: int) -> Mesh:
     angles = np.linspace(0, np.pi, sides // 2 + 1)
     profile = np.column_stack([np.sin(angles), 1 - np.cos(angles)]) / 2
-    return lathe(profile, paint, sides).scaled(size).moved(at)
+    return lathe(profile, Paint(np.zeros((1, 1, 3), np.uint8)), sides)
 
 
 def cylinder(size: Vector, paint: Paint, at: Vector = (0, 0, 0), sides: int = 12) -> Mesh:

@@ -120,6 +120,7 @@ def test_a_panorama_is_centred_on_heading_0_and_not_mirrored(written, tmp_path):
         ),
         ("[[world.actors]]\ncount = 2\nstand.at = [[1, 1]]", "count is 2, but stand.at has 1"),
         (MESH_ACTOR, "go together"),
+        ('[[world.scenery]]\nshape = "car"\ntexture = "wood"', "a car has its own surface"),
     ],
 )
 def test_a_mistake_gets_one_line_that_names_it(written, text, cause):
