@@ -71,7 +71,7 @@ PRESETS = {
     "viewer": AttentionSettings(map="viewer"),
     "paper": AttentionSettings(
         selection="paper",
-        motion=MotionSettings(flow="farneback", noise_floor=0, slowest_deg_s=0),
+        motion=MotionSettings(flow="farneback", noise_floor=0),
         gaze=GazeSettings(position_noise_deg=1.0),
     ),
 }

@@ -1,4 +1,4 @@
-"""What one frame offers to attention: its motion, and the saliency map that the settings ask for."""
+"""What one frame offers to attention: its motion, and the map that the settings ask for."""
 
 from typing import NamedTuple
 

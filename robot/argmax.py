@@ -18,7 +18,7 @@ _ARRIVED = math.radians(1)
 
 
 class Argmax(Policy):
-    """Aims at the peak of the controller's own map, with no gaze model. Its arguments are the same."""
+    """Aims at the peak of the controller's own map, with no gaze model. It is built alike."""
 
     def __init__(
         self,

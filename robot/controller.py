@@ -42,7 +42,7 @@ class Controller(Policy):
         super().__init__(context)
         self.settings = settings.complete()
         self._eyesight = Eyesight(settings, context.rig.camera.pinhole, saliency, cue)
-        self._idler = Idler(context, settings.idle, settings.idle_after_s)
+        self._idler = Idler(context, settings)
         self.forget()
 
     def forget(self) -> None:

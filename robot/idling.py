@@ -1,32 +1,30 @@
 """What the head does while there is nothing to look at."""
 
 import math
-from typing import Literal
 
 from saccadia.attention.modes import Mode
+from saccadia.attention.presets import AttentionSettings
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import separation
 from saccadia.robot.observation import View
-from saccadia.robot.policy import Decision, Policy, PolicyContext
+from saccadia.robot.policy import Decision, PolicyContext
 
 _AT_HOME = math.radians(1)
 
 
 class Idler:
-    """Holds still for `after_s`, and then goes on holding, goes home or searches."""
+    """Holds still for a while, and then goes on holding, goes home or searches."""
 
-    def __init__(
-        self, context: PolicyContext, habit: Literal["hold", "home", "search"], after_s: float
-    ) -> None:
+    def __init__(self, context: PolicyContext, settings: AttentionSettings) -> None:
         self._home = context.rig.limits.home
-        self._habit, self._after_s = habit, after_s
+        self._habit, self._after_s = settings.idle, settings.idle_after_s
         self._idle_s = 0.0
-        self._search: Policy | None = None
-        if habit == "search":
+        self._search = None
+        if settings.idle == "search":
             from saccadia.attention.search.settings import SearchSettings
-            from saccadia.robot.search import SearchPolicy
+            from saccadia.robot.searcher import Searcher
 
-            self._search = SearchPolicy(context, SearchSettings())
+            self._search = Searcher(context, SearchSettings(), ignore=settings.ignore)
 
     def reset(self) -> None:
         """Begin an episode."""
@@ -37,6 +35,8 @@ class Idler:
     def interrupt(self) -> None:
         """Note that there is something to look at."""
         self._idle_s = 0.0
+        if self._search is not None:
+            self._search.interrupt()
 
     def decide(self, view: View, reason: str) -> Decision:
         """Choose an aim; `reason` says why there is no target."""

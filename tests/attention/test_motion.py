@@ -59,7 +59,7 @@ def test_the_cameras_own_motion_is_not_salient(with_pose):
 
 def test_noise_and_flicker_are_salient_only_without_the_floor():
     assert last_motion(film(8, flicker=0.08)).saliency.max() == 0
-    unfloored = last_motion(film(8), flow="farneback", noise_floor=0, slowest_deg_s=0)
+    unfloored = last_motion(film(8), flow="farneback", noise_floor=0, slowest_deg_s=0.0)
     assert unfloored.saliency.max() > 0.3
 
 
