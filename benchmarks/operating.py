@@ -3,12 +3,12 @@
 On a quiet machine: `python benchmarks/operating.py [watching] [zones] [report] [memory]`.
 """
 
+import http.client
 import mmap
 import multiprocessing
 import sys
 import tempfile
 import time
-import urllib.request
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
@@ -25,14 +25,15 @@ from saccadia.robot.loop import closed_loop
 from saccadia.robot.recorder import Recorder
 
 ROUNDS = 5
-PAGE_PAUSE_S = 0.055
+PAGE_PAUSE_S = 0.07
 
 
-def watch(url: str, watching) -> None:
+def watch(address: tuple[str, int], token: str, watching) -> None:
     """Ask as the page's script does. A browser's own drawing is not the robot's cost."""
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    connection = http.client.HTTPConnection(*address)
     while True:
-        opener.open(url.replace("/?", "/state?")).read()
+        connection.request("GET", f"/state?token={token}")
+        connection.getresponse().read()
         watching.set()
         time.sleep(PAGE_PAUSE_S)
 
@@ -47,8 +48,10 @@ def step_cost(env, policy, steps: int, *, watched: bool, paced: bool) -> tuple[f
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             recorder = stack.enter_context(Recorder(folder / "run.mcap", env.rig.spec, {}))
             console = Console("benchmark", "", policy)
-            url, watching = stack.enter_context(LiveServer(console)).url, multiprocessing.Event()
-            browser = multiprocessing.Process(target=watch, args=(url, watching))
+            server, watching = stack.enter_context(LiveServer(console)), multiprocessing.Event()
+            browser = multiprocessing.Process(
+                target=watch, args=(server.server_address, server.token, watching)
+            )
             browser.start()
             stack.callback(browser.kill)
             watching.wait()

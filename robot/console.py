@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from saccadia.attention.zones import Zone
+from saccadia.hal.arrays import Image
 from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.geometry import Pose
 from saccadia.hal.redact import redact
@@ -19,16 +20,16 @@ from saccadia.robot.orders import LOOK_S
 from saccadia.robot.overlay import Overlay
 from saccadia.robot.policy import Event, Policy
 from saccadia.robot.theme import templates
-from saccadia.robot.thumbnails import data_uri, fitted, to_jpeg
+from saccadia.robot.thumbnails import data_uri, shrunk, to_jpeg
 
-_PICTURE_BOX = (640, 480)
-_REDRAW_S = 1 / 20
+_PICTURE_SIDE = 640
+_REFRESH_S = 1 / 15
 _RATE_STEPS = 30
 _EVENTS_SHOWN = 5
 
 
 class Console:
-    """The loop only leaves its latest step here. Browsers' threads do all the drawing."""
+    """The loop only leaves its latest step here. Browsers' threads do all the rest."""
 
     def __init__(self, title: str, subtitle: str, policy: Policy) -> None:
         self._titles = {"title": title, "subtitle": subtitle}
@@ -38,8 +39,8 @@ class Console:
         self._step: Step | None = None
         self._stepped_at: deque[float] = deque(maxlen=_RATE_STEPS)
         self._events: deque[Event] = deque(maxlen=_EVENTS_SHOWN)
-        self._drawing = threading.Lock()
-        self._drawn_at = -math.inf
+        self._describing = threading.Lock()
+        self._described_at = -math.inf
         self._state: dict[str, Any] | None = None
 
     def add(self, step: Step) -> None:
@@ -57,10 +58,10 @@ class Console:
         )
 
     def state(self) -> dict[str, Any] | None:
-        """Describe the latest step, or None before the first. All browsers share one drawing."""
-        with self._drawing:
-            if self._step is not None and time.monotonic() - self._drawn_at >= _REDRAW_S:
-                self._drawn_at = time.monotonic()
+        """Describe the latest step, or None before the first. All browsers share one description."""
+        with self._describing:
+            if self._step is not None and time.monotonic() - self._described_at >= _REFRESH_S:
+                self._described_at = time.monotonic()
                 self._state = self._describe(self._step)
             return self._state
 
@@ -90,13 +91,16 @@ class Console:
 
     def _describe(self, step: Step) -> dict[str, Any]:
         view, decision, info = step.view, step.decision, step.info
-        size = fitted(self._camera.width, self._camera.height, _PICTURE_BOX)
-        picture = Overlay.of(step, self._camera).draw(view.image, size)
+        # The browser puts the layers together, which spares the robot most of the work.
+        overlay = Overlay.of(step, self._camera)
         moments = self._stepped_at.copy()
         order = self._policy.order
         return {
             "t": step.time,
-            "picture": data_uri("image/jpeg", to_jpeg(picture, 80)),
+            "picture": _embedded(shrunk(view.image, _PICTURE_SIDE)),
+            "saliency": None if overlay.saliency is None else _embedded(overlay.saliency),
+            "gaze": overlay.gaze.tolist(),
+            "candidates": overlay.candidates.tolist(),
             "frame_pose_deg": view.frame_pose.degrees(),
             "pose_deg": view.pose.degrees(),
             "command_deg": step.command.degrees(),
@@ -110,6 +114,10 @@ class Console:
             **{key: info[key] for key in ("commands_sent", "link_errors", "overruns")},
             "fault": redact(info["fault"]),
         }
+
+
+def _embedded(picture: Image) -> str:
+    return data_uri("image/jpeg", to_jpeg(picture, 85))
 
 
 def _in_words(event: Event) -> str:

@@ -1,7 +1,7 @@
 """The live page's server: who may ask for what.
 
 Every request needs the token of the printed address. Another page in the same browser cannot know
-it, so can neither move the head nor see the camera. Each request has a thread of its own.
+it, so can neither move the head nor see the camera. Each connection has a thread of its own.
 """
 
 import json
@@ -40,6 +40,7 @@ class LiveServer(socketserver.ThreadingTCPServer):
 
     def __init__(self, console: Console, listen: str = LOOPBACK) -> None:
         self.console = console
+        self.is_over = False
         self.token = secrets.token_urlsafe(16)
         try:
             place = urlsplit("//" + (f":{listen}" if listen.isdigit() else listen))
@@ -57,6 +58,7 @@ class LiveServer(socketserver.ThreadingTCPServer):
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.is_over = True
         self.shutdown()
         self.server_close()
 
@@ -64,6 +66,9 @@ class LiveServer(socketserver.ThreadingTCPServer):
 class _Request(BaseHTTPRequestHandler):
     server: LiveServer
     timeout = _PATIENCE_S
+    # A connection that stays open spares the robot a new thread for every picture.
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
 
     def handle(self) -> None:
         # A browser may go away at any moment.
@@ -96,9 +101,12 @@ class _Request(BaseHTTPRequestHandler):
     def _admit(self) -> tuple[str, dict[str, str]] | None:
         path, _, query = self.path.partition("?")
         values = {key: texts[0] for key, texts in parse_qs(query).items()}
-        if secrets.compare_digest(values.pop("token", "").encode(), self.server.token.encode()):
+        if not secrets.compare_digest(values.pop("token", "").encode(), self.server.token.encode()):
+            self._answer(HTTPStatus.FORBIDDEN, "Use the whole address that saccadia printed.")
+        elif self.server.is_over:
+            self._answer(HTTPStatus.GONE, "The run has ended.")
+        else:
             return path, values
-        self._answer(HTTPStatus.FORBIDDEN, "Use the whole address that saccadia printed.")
         return None
 
     def _answer(self, status: HTTPStatus, text: str, media_type: str = "text/plain") -> None:
@@ -110,5 +118,7 @@ class _Request(BaseHTTPRequestHandler):
         self.send_header("Cache-Control", "no-store")
         self.send_header("Referrer-Policy", "no-referrer")
         self.send_header("X-Content-Type-Options", "nosniff")
+        if status != HTTPStatus.OK:
+            self.send_header("Connection", "close")
         self.end_headers()
         self.wfile.write(body)

@@ -19,7 +19,7 @@ Outside = Callable[[float, Pose, tuple[int, int]], Image]
 
 _PANE = (528, 396)
 _GUTTER = 8
-_OUTSIDE_SHARE = 0.4
+_OUTSIDE_SHARE = 0.25
 """The most time spent on the outside view, as a share of the time that it shows."""
 _MILLISECOND = Fraction(1, 1000)
 

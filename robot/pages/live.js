@@ -18,9 +18,23 @@ function order(name, values) {
   ask(name, values).catch(() => warn("The order did not arrive."));
 }
 
+function ring([x, y], r, kind = "") {
+  const circle = document.createElementNS("http://www.w3.org/2000/svg", "circle");
+  const attributes = { cx: `${100 * x}%`, cy: `${100 * y}%`, r, class: kind };
+  for (const [name, value] of Object.entries(attributes)) circle.setAttribute(name, value);
+  return circle;
+}
+
 function show(state) {
   shown = state;
   element("picture").src = state.picture;
+  element("saliency").hidden = !state.saliency;
+  if (state.saliency) element("saliency").src = state.saliency;
+  element("rings").replaceChildren(
+    ...state.candidates.map((at) => ring(at, 9)),
+    ring(state.gaze, 22, "rim"),
+    ring(state.gaze, 22, `gaze ${state.mode}`),
+  );
   element("mode").className = `mode ${state.mode}`;
   say("mode", state.mode);
   say("reason", state.reason);
@@ -47,7 +61,7 @@ function show(state) {
 
 // One request at a time: a slow link shows fewer pictures, never older ones.
 async function watch() {
-  let pause = 55;
+  let pause = 70;
   try {
     const state = document.hidden ? null : await (await ask("state", {}, "GET")).json();
     if (state) show(state);
@@ -60,7 +74,7 @@ async function watch() {
   setTimeout(watch, pause);
 }
 
-element("picture").onclick = ({ offsetX, offsetY, target }) => {
+element("camera").onclick = ({ offsetX, offsetY, target }) => {
   if (!shown) return;
   const [pan_deg, tilt_deg] = shown.frame_pose_deg;
   order("look", { pan_deg, tilt_deg, x: offsetX / target.clientWidth, y: offsetY / target.clientHeight });

@@ -48,15 +48,16 @@ def test_the_page_shows_the_run_and_steers_it(live, page):
     expect(page.locator("#reason")).to_have_text(MARKUP)
     expect(page.locator("h1")).to_have_text(MARKUP)
     expect(page.locator(".bars output")).to_have_text(["0%", "0%", "100%"])
-    expect(page.locator("#picture")).to_have_js_property("naturalWidth", 640)
+    expect(page.locator("#picture")).to_have_js_property("naturalWidth", 64)
+    expect(page.locator("#rings .gaze.pursuit")).to_be_visible()
 
     click("text=Home")
     assert run(1).view.pose.degrees() == pytest.approx((0, 0), abs=0.3)
     expect(page.locator("#time")).to_have_text("1.5 s")
     expect(page.locator("[name=home]")).to_have_attribute("aria-pressed", "true")
 
-    box = page.locator("#picture").bounding_box()
-    click("#picture", position={"x": box["width"] / 4, "y": box["height"] / 2})
+    box = page.locator("#camera").bounding_box()
+    click("#camera", position={"x": box["width"] / 4, "y": box["height"] / 2})
     # A quarter of the way across a 60° picture; a held head stays where it is put.
     assert run(7).view.pose.degrees() == pytest.approx((16.1, 0), abs=0.5)
     click("text=Resume")
