@@ -15,14 +15,15 @@ from saccadia.robot.observation import View
 
 _RANDOM_BATCH = 100
 _INHIBITED = 500
-_INHIBITION = 1.5
+_INHIBITION = 2.0
 """The radius of inhibition, in fovea radii."""
 
 
 class RasterPolicy(GateVisitor):
     """Scans the head's range to and fro, one fovea's width at a time.
 
-    Rows are staggered, which packs foveas most closely, and later passes fill the gaps.
+    Rows spread up and down from home, since things gather near the horizon. They are staggered,
+    which packs foveas most closely, and later passes fill the gaps.
     """
 
     def forget(self) -> None:
@@ -36,12 +37,12 @@ class RasterPolicy(GateVisitor):
         limits, pitch = self.context.rig.limits, 2 * self.settings.fovea
         (right, left), (bottom, top) = np.radians([limits.pan_deg, limits.tilt_deg]).tolist()
         spacing, heading = pitch * math.sqrt(3) / 2, 1
+        most = math.ceil((top - bottom) / spacing) + 1
         for scan in count():
-            shift = scan % 3 * pitch / math.sqrt(3)
-            tilts = np.arange(top - pitch / 3 + shift, bottom - pitch / 2, -spacing).tolist() or [
-                top
-            ]
-            for row, tilt in enumerate(tilts):
+            for row in sorted(range(-most, most + 1), key=abs):
+                tilt = limits.home.tilt + row * spacing + scan % 3 * pitch / math.sqrt(3)
+                if not bottom - pitch / 2 < tilt < top + pitch / 2:
+                    continue
                 step = pitch / math.cos(min(tilt, top))
                 pans = np.arange(left - row % 2 * step / 2, right - step / 2, -step).tolist()
                 for pan in (pans or [left])[::heading]:

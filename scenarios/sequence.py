@@ -120,7 +120,7 @@ def find_gates(
     gains = [remaining.gain[mosaic.cell_at(fixation.direction)] for fixation in gaze.fixations]
     attraction = np.mean(gains) / remaining.gain[mosaic.seen].mean() if gains else None
     gates = choose_gates(remaining, settings.share)
-    stops = np.array([analysis.scene.direction(gate.row, gate.column) for gate in gates])
+    stops = mosaic.directions(np.array([(gate.row, gate.column) for gate in gates]))
     tour = stops[short_tour(Pose(*frames.poses[0]), stops)]
 
     page = Page("Gaze gates", Path(sequence).name)

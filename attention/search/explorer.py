@@ -11,6 +11,7 @@ import numpy as np
 from saccadia.attention.search.gates import Remaining
 from saccadia.attention.search.mosaic import Mosaic
 from saccadia.attention.search.settings import SearchSettings
+from saccadia.attention.search.tour import first_stop
 from saccadia.attention.search.utility import Steps, analyse
 from saccadia.attention.zones import Zone, ignored
 from saccadia.hal.arrays import Array
@@ -21,6 +22,9 @@ _GROWTH = 1.005
 _STALE_STEPS = 300
 """The plan is made anew when the mosaic has grown, or else after this many steps."""
 _LOOKS_A_STEP = 10
+_SHORTLIST = 12
+_OUTLOOKS = 4
+"""A tour is made of so many gates, and of so many places from which to see more."""
 _SURVEY = 10.0
 """A wholly unseen view is worth a gate with this multiple of the mean utility."""
 _START_AND_STOP_S = 0.3
@@ -53,6 +57,15 @@ class Explorer:
         if ignore:
             directions = to_directions(mosaic.rays).reshape(-1, 2)
             self._permitted &= ~ignored(ignore, directions).reshape(mosaic.seen.shape)
+        self._view = [
+            max(2, round(0.9 * a / mosaic.cell)) for a in (camera.fov, camera.vertical_fov)
+        ]
+        corners = np.array([mosaic.cell_at(Pose(*corner)) for corner in (high, low)])
+        rows, columns = (
+            np.append(np.arange(first, last, side // 2), last)
+            for (first, last), side in zip(corners.T, self._view[::-1], strict=True)
+        )
+        self._lattice = np.dstack(np.meshgrid(rows, columns)).reshape(-1, 2)
         height = max(1, round(_OVERLAY_WIDTH * camera.height / camera.width))
         self._overlay = camera.resized(_OVERLAY_WIDTH, height)
         self._overlay_pixels = np.indices((_OVERLAY_WIDTH, height)).T
@@ -61,6 +74,8 @@ class Explorer:
         self._planning: Steps[None] | None = None
         self._planned_cells = self._plan_age = 0
         self._top_gain = 1.0
+        # OpenCV builds its colour tables at their first use, which would stall a step.
+        cv2.cvtColor(mosaic.colour[:1], cv2.COLOR_RGB2Lab)
 
     def work(self) -> None:
         """Do one step's share of the planning."""
@@ -79,28 +94,21 @@ class Explorer:
             self._remaining.look(*self._looks[-1])
 
     def next_gate(self, pose: Pose) -> Pose | None:
-        """Return the gate that best repays the time to reach it; None until there is a plan."""
+        """Return the first stop of a short tour of the best gates; None until there is a plan."""
         remaining, mosaic = self._remaining, self.mosaic
         if remaining is None:
             return None
-        gain = remaining.gain
-        if (unseen := self._permitted & ~mosaic.seen).any():
-            fov = self._camera.fov, self._camera.vertical_fov
-            view = [max(1, round(0.9 * angle / mosaic.cell)) for angle in fov]
-            revealed = cv2.blur(unseen.astype(np.float32), view, borderType=cv2.BORDER_CONSTANT)
-            gain = gain + revealed * unseen * np.float32(_SURVEY / self._planned_cells)
-        elif self._looks and self._is_spent(remaining):
+        gates = remaining.peaks(_SHORTLIST)
+        outlooks, revealed = self._outlooks(pose)
+        if not len(outlooks) and (not len(gates) or self._is_spent(remaining)):
             self._looks, self._remaining, self._planning = [], None, self._plan()
             return None
-        turn = np.maximum.outer(np.abs(mosaic.tilts - pose.tilt), np.abs(mosaic.pans - pose.pan))
-        seconds = self._settings.dwell_s + _START_AND_STOP_S + turn / self._limits.speed
-        # Squared, because a long turn also leaves good gates behind, which costs the way back.
-        row, column = divmod(int((gain / (seconds * seconds)).argmax()), gain.shape[1])
-        if not gain[row, column] > 0:
-            return None
-        if remaining.gain[row, column] > 0:
-            row, column = remaining.settle(row, column)
-        return self._limits.in_range(Pose(float(mosaic.pans[column]), float(mosaic.tilts[row])))
+        cells = np.concatenate([gates, outlooks])
+        gains = np.append(remaining.gain[*gates.T], revealed * _SURVEY / self._planned_cells)
+        stop_s = self._settings.dwell_s + _START_AND_STOP_S
+        first = first_stop(pose, mosaic.directions(cells), gains, stop_s, self._limits.speed)
+        cell = np.array(remaining.settle(*cells[first])) if first < len(gates) else cells[first]
+        return self._limits.in_range(Pose(*mosaic.directions(cell).tolist()))
 
     def gain_in_view(self, pose: Pose) -> Array | None:
         """Return what is left to gain, in [0, 1], as a map that covers the picture from `pose`."""
@@ -126,8 +134,21 @@ class Explorer:
                 yield
         self._remaining, self._top_gain = remaining, top_gain or 1.0
 
+    def _outlooks(self, pose: Pose) -> tuple[Array, Array]:
+        """Return a few unseen cells to survey from, and the unseen share of the view from each."""
+        unseen = self._permitted & ~self.mosaic.seen
+        cells = self._lattice[unseen[*self._lattice.T]]
+        if not len(cells):
+            return cells, np.empty(0)
+        shares = cv2.blur(unseen.astype(np.float32), self._view, borderType=cv2.BORDER_CONSTANT)
+        revealed = shares[*cells.T]
+        turn = np.abs(self.mosaic.directions(cells) - pose).max(axis=1)
+        seconds = self._settings.dwell_s + _START_AND_STOP_S + turn / self._limits.speed
+        best = np.argsort(-revealed / seconds, kind="stable")[:_OUTLOOKS]
+        return cells[best], revealed[best]
+
     def _is_spent(self, remaining: Remaining) -> bool:
         left, whole = (
             u[self._permitted].sum() for u in (remaining.utility, remaining.analysis.utility)
         )
-        return bool(left <= _LEFT_OVER * whole or not remaining.gain.any())
+        return bool(self._looks and left <= _LEFT_OVER * whole)

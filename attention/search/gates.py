@@ -78,6 +78,14 @@ class Remaining:
         row, column = divmod(int(self.gain.argmax()), self.gain.shape[1])
         return self.look(*self.settle(row, column)) if self.gain[row, column] > 0 else None
 
+    def peaks(self, most: int) -> Array:
+        """Return the rows and columns of the highest peaks of gain, which are gates to come."""
+        side = round(self._radius) | 1
+        highest = cv2.dilate(self.gain, np.ones((side, side), np.uint8))
+        cells = np.flatnonzero((self.gain >= highest) & (self.gain > 0))
+        best = cells[np.argsort(-self.gain.flat[cells], kind="stable")[:most]]
+        return np.column_stack(np.divmod(best, self.gain.shape[1]))
+
     def settle(self, row: int, column: int) -> tuple[int, int]:
         """Move a gate off a border, where it would fall between two things and on neither."""
         window = _around(row, column, _NUDGE * self._radius)

@@ -71,6 +71,10 @@ class Mosaic:
         pixels: Array = ((self.pans[0], self.tilts[0]) - directions) / self.cell
         return pixels
 
+    def directions(self, cells: Array) -> Array:
+        """Turn (..., 2) rows and columns into pan and tilt."""
+        return np.stack([self.pans[cells[..., 1]], self.tilts[cells[..., 0]]], axis=-1)
+
     def cell_at(self, direction: Pose) -> tuple[int, int]:
         """Return the row and column nearest to `direction`."""
         return (

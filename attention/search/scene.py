@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from saccadia.hal.arrays import Array, Image
-from saccadia.hal.geometry import Pinhole, Pose, to_directions
+from saccadia.hal.geometry import Pinhole, Pose
 
 MAX_CELLS = 250_000
 _CELLS_IN_FOVEA_RADIUS = 7
@@ -42,10 +42,6 @@ class Scene:
             nearness = mean_nearness(nearness_sums(depth, size))
         colour = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
         return cls(colour, nearness, np.ones(size[::-1], bool), rays, cell)
-
-    def direction(self, row: int, column: int) -> Pose:
-        """Return where a cell lies."""
-        return Pose(*to_directions(self.rays[row, column]).tolist())
 
 
 def cell_angle(fovea: float, extent: float) -> float:

@@ -28,7 +28,7 @@ class SearchSettings(Settings):
     """The number of depth sectors."""
     temperature: float = Field(default=1.0, ge=0.05, le=100)
     """Of the Boltzmann distribution, as a multiple of the furthest sector's depth."""
-    alpha: float = Field(default=0.7, ge=0, le=1)
+    alpha: float = Field(default=0.85, ge=0, le=1)
     """The Boltzmann probability's share of the mix in a deep scene; a flat scene gives it none."""
     k: float = Field(default=1.0, ge=0, le=100)
     """The depth utility of the nearest things."""

@@ -6,6 +6,9 @@ from saccadia.hal.arrays import Array
 from saccadia.hal.geometry import Pose
 from saccadia.hal.limits import Limits
 
+_PATIENCE_S = 10.0
+"""The time constant with which a later gain counts for less."""
+
 
 def short_tour(start: Pose, directions: Array) -> list[int]:
     """Order (n, 2) directions into a short path from `start`: nearest first, then 2-opt.
@@ -34,6 +37,32 @@ def short_tour(start: Pose, directions: Array) -> list[int]:
                 path[stretch] = path[stretch][::-1]
                 improved = True
     return [int(stop) - 1 for stop in path[1:-1]]
+
+
+def first_stop(start: Pose, stops: Array, gains: Array, stop_s: float, speed: float) -> int:
+    """Return the stop that begins the tour which gains most, soonest.
+
+    From each beginning, a tour is continued greedily by gain over time.
+
+    Args:
+        start: Where the head points.
+        stops: (n, 2) pan and tilt.
+        gains: What each stop gains.
+        stop_s: The time that a stop takes.
+        speed: Of each axis; they turn at once.
+    """
+    seconds = stop_s + np.abs(stops[:, None] - stops).max(axis=-1) / speed
+    rates = gains / seconds**2
+    tours = here = np.arange(len(stops))
+    clock = stop_s + np.abs(stops - start).max(axis=-1) / speed
+    left = np.ones(seconds.shape)
+    worth = np.zeros(len(stops))
+    for _ in tours:
+        worth += gains[here] * np.exp(-clock / _PATIENCE_S)
+        left[tours, here] = 0
+        before, here = here, (rates[here] * left).argmax(axis=1)
+        clock += seconds[before, here]
+    return int(worth.argmax())
 
 
 def saccades(start: Pose, goal: Pose, limits: Limits) -> list[Pose]:

@@ -23,7 +23,8 @@ Steps: TypeAlias = Generator[None, None, _Result]
 
 _SPECK = 0.15
 """A region smaller than this share of the fovea is less and less likely to be a thing."""
-_SATURATION = 20.0
+_SATURATION = 40.0
+"""The most that the frequency utility can be, as a multiple of delta."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ import numpy as np
 
 from saccadia.hal.arrays import Array, Image
 
+_LIGHTNESS = 0.5
+"""Its weight beside hue: shading changes lightness where there is no new thing."""
 _TEXTURE_CELLS = 1.5
 _CONTEXT_CELLS = 6.0
 _TEXTURE_WEIGHT = 0.5
@@ -54,7 +56,7 @@ class Appearance(NamedTuple):
 def appearance(colour: Image, seen: Array) -> Appearance:
     """Measure colour and its structure tensor."""
     lab = cv2.cvtColor(colour, cv2.COLOR_RGB2Lab).astype(np.float32)
-    lab[..., 0] *= 100 / 255
+    lab[..., 0] *= _LIGHTNESS * 100 / 255
     x, y = (cv2.Sobel(lab, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     # The edge of what has been photographed is no edge in the world.
     inside = cv2.erode(seen.astype(np.uint8), np.ones((3, 3), np.uint8))
