@@ -42,17 +42,11 @@ class FrameDifference:
 
     def _aligned(self, before: Image, pose: Pose, now: Image, now_pose: Pose) -> Image:
         """Turn `before` to the present pose; what it never saw is taken from `now`."""
-
-        def warp(homography: Image) -> Image:
-            return cv2.warpPerspective(
-                before, homography, self._size, now.copy(), borderMode=cv2.BORDER_TRANSPARENT
-            )
-
         turn = self.camera.homography(pose, self.camera, now_pose)
-        turned = warp(turn)
         # The poses are only estimates, and a slip of one pixel lights up every edge.
         corners = cv2.goodFeaturesToTrack(now, _CORNERS, 0.02, self.camera.width / 12)
-        if corners is None:
-            return turned
-        slip = leftover_motion(turned, now, corners.reshape(-1, 2), trust=1.0)
-        return turned if slip is None else warp(slip @ turn)
+        if corners is not None:
+            slip = leftover_motion(before, now, turn, corners.reshape(-1, 2), trust=1.0)
+            turn = turn if slip is None else slip @ turn
+        unseen = cv2.BORDER_TRANSPARENT
+        return cv2.warpPerspective(before, turn, self._size, now.copy(), borderMode=unseen)
