@@ -35,7 +35,8 @@ class _Field(Settings):
 
     def _bounds(self) -> Array:
         """The lowest pan and tilt, then the highest."""
-        return np.pi / 180 * np.column_stack([self.pan_deg, np.clip(self.tilt_deg, -80, 80)])
+        bounds: Array = np.radians(np.column_stack([self.pan_deg, np.clip(self.tilt_deg, -80, 80)]))
+        return bounds
 
     def _holds(self, directions: Array) -> Array:
         low, high = self._bounds()

@@ -14,6 +14,9 @@ from saccadia.sim.render.studio import Studio
 from saccadia.sim.render.tiles import detail_px, range_code
 from saccadia.sim.shapes.mesh import Model
 
+_LEAST_JOINTED_PX = 8
+"""In a figure less tall than this, a limb is a fraction of a pixel wide and swings by one."""
+
 
 class Layout(NamedTuple):
     """The cards in view, the furthest first."""
@@ -44,7 +47,8 @@ class Cutouts:
             cos, sin, (length, width, height) = math.cos(heading), math.sin(heading), model.size
             ahead, left, up = -cos * x - sin * y, sin * x - cos * y, -z - height / 2
             viewpoint = Viewpoint.of(ahead, left, up, focal)
-            model = model if swing else model.at_rest
+            if not swing or height * focal < _LEAST_JOINTED_PX * distance:
+                model = model.at_rest
             own, own_sheets = self._look(member, model, viewpoint)
             cards += own
             sheets.append(own_sheets)

@@ -71,7 +71,7 @@ class TiledRenderer:
             window, size = (slice(top, bottom), slice(left, right)), (right - left, bottom - top)
             patch = cv2.warpPerspective(card.rgba, warp, size, None, cv2.INTER_LINEAR, 0, CLEAR)
             scenery, limit = codes[window], layout.codes[index] - _CODE_SLACK
-            if card.is_flat:
+            if card.is_flat and 8 * size[0] > self._camera.width:
                 limits = self._codes_across(warp, layout.sheets[index], window)
                 np.putmask(patch.view(np.uint32), scenery < limits, CLEAR_WORD)
             elif cv2.minMaxLoc(scenery)[0] < limit:
@@ -83,7 +83,7 @@ class TiledRenderer:
                 _merge_depth(card, warp, depths[window])
 
     def _codes_across(self, warp: Array, sheet: Array, window: tuple[slice, slice]) -> Array:
-        """Return a panel's range code in each column, since one end of a bus is much the nearer."""
+        """Return a wide panel's range code in each column, since one end of a bus is much the nearer."""
         stretch = self._range_per_depth[window]
         row = len(stretch) // 2
         across, down, offset = cv2.invert(warp)[1][2].tolist()
@@ -101,8 +101,8 @@ def _merge_depth(card: Card, warp: Array, depths: Array) -> None:
     # The last row of the inverse homography is one over the depth of the card's plane.
     across, down, offset = cv2.invert(warp)[1][2].tolist()
     columns, rows = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)
-    relief /= np.maximum(across * columns + (down * rows + offset)[:, None], 1e-6)
-    cv2.min(depths, relief, depths)
+    nearness = across * columns + (down * rows + offset)[:, None]
+    cv2.min(depths, relief / np.maximum(nearness, 1e-6), depths)
 
 
 def _from_the_right(left: Image, disparity: Array) -> Image:
