@@ -118,7 +118,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder of hevc_xu, sfu and gazecom")
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--seconds", type=float, default=5, help="of each clip [5]")
+    parser.add_argument("--seconds", type=float, default=4, help="of each clip [4]")
     parser.add_argument("--overwrite", action="store_true")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)

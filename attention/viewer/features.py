@@ -40,21 +40,23 @@ class SceneCues:
             *((np.arange(n, dtype=np.float32) + 0.5) / n - 0.5 for n in grid)
         )
         self._means: dict[str, Array] = {}
-        self._frames, self._age, self._dt = 0, 0.0, 0.0
-        self._next_look_frame, self._next_look_age = 0, 0.0
+        self._steps, self._age, self._dt = 0, 0.0, 0.0
+        self._frames_to_look, self._next_look_age = 0, 0.0
 
-    def update(self, image: Image, motion: Motion | None) -> Array:
+    def update(self, image: Image, motion: Motion | None, frames: int) -> Array:
         """Return the maps, in the order of `CUES`, as float32 cues × rows × columns.
 
         Args:
             image: The RGB frame, at any size.
             motion: What moved since the last call, on the same grid; None in a first frame.
+            frames: How many frames that was ago.
         """
         self._dt = motion.dt if motion else 0.0
         self._age += self._dt
-        self._frames += 1
-        if self._frames >= self._next_look_frame and self._age >= self._next_look_age:
-            self._next_look_frame = self._frames + _LOOK_EVERY_FRAMES
+        self._steps += 1
+        self._frames_to_look -= frames
+        if self._frames_to_look <= 0 and self._age >= self._next_look_age:
+            self._frames_to_look = _LOOK_EVERY_FRAMES
             self._next_look_age = self._age + _LOOK_EVERY_S
             self._faces = _face_maps(self._find_faces, image, self._grid)
             self._appearance = _appearance_maps(image, self._grid)
@@ -89,7 +91,7 @@ class SceneCues:
 
     def _mean(self, name: str, value: Array, memory_s: float) -> Array:
         """Return the running mean of `value`, which forgets over `memory_s`."""
-        share = max(-math.expm1(-self._dt / memory_s), 1 / self._frames)
+        share = max(-math.expm1(-self._dt / memory_s), 1 / self._steps)
         mean = self._means.get(name, value)
         self._means[name] = mean + share * (value - mean)
         return self._means[name]

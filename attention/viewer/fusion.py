@@ -62,9 +62,9 @@ class ViewerMap:
         """Forget the past, as at a scene cut."""
         self._scene = SceneCues(self._grid, self._find_faces)
 
-    def update(self, image: Image, motion: Motion | None) -> Array:
-        """Return the float32 map, whose peak is 1, and keep what it was made of in `cues`."""
-        self.cues = self._scene.update(image, motion)
+    def update(self, image: Image, motion: Motion | None, frames: int = 1) -> Array:
+        """Return the float32 map, with peak 1, of the `cues` that `SceneCues.update` gives."""
+        self.cues = self._scene.update(image, motion, frames)
         return fuse(self.cues, self._weights)
 
 

@@ -19,6 +19,8 @@ from saccadia.attention.watcher import make_watcher
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole
 
+_GAZE_EVERY_S, _MAP_EVERY_S = 1 / 45, 1 / 21
+"""The least time between steps. The map costs most, and people take far longer to react."""
 _LONE_MOVER_GAIN = 2.5
 """The gaze's stronger pull to the centre must not keep it from the only thing that moves."""
 
@@ -50,7 +52,7 @@ class Pictures(NamedTuple):
 
 
 class Glance(NamedTuple):
-    """One step. A scene's first has no motion and no gaze."""
+    """One step. A scene's first has no gaze, and only those that renew the map have motion."""
 
     saliency: Array
     motion: Motion | None = None
@@ -74,28 +76,39 @@ class ViewerMind:
         for part in (self._motion, self.map, self._eye):
             part.reset()
         self._motion.update(pictures.small, 0.0)
-        return Glance(self._maps(pictures, None)[0])
+        self._unseen_s, self._map_age_steps = 0.0, 1
+        self._refresh(pictures, None)
+        return Glance(self._plugged(pictures.given)[0])
 
     def update(self, pictures: Pictures, dt: float) -> Glance | None:
         """Take in the next frame; None if it came too soon to tell anything new."""
-        if (motion := self._motion.update(pictures.small, dt)) is None:
+        self._unseen_s += dt
+        if self._unseen_s < _GAZE_EVERY_S:
             return None
-        shown, chosen_on = self._maps(pictures, motion)
-        return Glance(shown, motion, self._eye.update(pictures.small, chosen_on, motion.dt))
+        dt, self._unseen_s = self._unseen_s, 0.0
+        self._map_age_s += dt
+        self._map_age_steps += 1
+        motion = None
+        if self._map_age_s >= _MAP_EVERY_S:
+            motion = self._motion.update(pictures.small, self._map_age_s)
+            self._refresh(pictures, motion)
+        shown, chosen_on = self._plugged(pictures.given)
+        return Glance(shown, motion, self._eye.update(pictures.small, chosen_on, dt))
 
-    def _maps(self, pictures: Pictures, motion: Motion | None) -> tuple[Array, Array]:
-        """Return the map to give out, and the one to choose the gaze on."""
+    def _refresh(self, pictures: Pictures, motion: Motion | None) -> None:
+        if self._plugins.saliency is None:
+            shown = self.map.update(pictures.working, motion, self._map_age_steps)
+            self._maps = shown, fuse(self.map.cues, self._gaze_weights)
+        self._map_age_s, self._map_age_steps = 0.0, 0
+
+    def _plugged(self, image: Image) -> tuple[Array, Array]:
+        """Return the map to give out and the one to choose the gaze on, with the user's parts."""
         saliency, cue, _ = self._plugins
-        if saliency is None:
-            shown = self.map.update(pictures.working, motion)
-            chosen_on = fuse(self.map.cues, self._gaze_weights)
-        else:
-            size = (self.grid.width, self.grid.height)
-            shown = chosen_on = unit_range(call_cue(saliency, pictures.given, size))
-        if cue is None:
-            return shown, chosen_on
-        added = cue_map(cue, pictures.given, self.grid)
-        return shown + added, chosen_on + added
+        if saliency is not None:
+            own = unit_range(call_cue(saliency, image, (self.grid.width, self.grid.height)))
+            self._maps = own, own
+        added = np.float32(0) if cue is None else cue_map(cue, image, self.grid)
+        return self._maps[0] + added, self._maps[1] + added
 
 
 class RobotMind:

@@ -98,5 +98,5 @@ class Eye:
         if before is None or not len(cells):
             return np.zeros_like(cells)
         points = ((cells + 0.5) * _CELL_PX - 0.5).astype(np.float32)
-        shifts: Array = track(before, self._grey, points, window_px=16, levels=2)[0] / _CELL_PX
+        shifts: Array = track(before, self._grey, points, points, window_px=16)[0] / _CELL_PX
         return shifts
