@@ -129,10 +129,12 @@ def add_mosaic_figures(
     with sheet.show(about, picture, wide=True) as axes:
         fixation, shift = MODE_COLOURS[:2]
         shifts = np.degrees(gaze.directions[~gaze.fixating])
-        axes.scatter(*shifts.T, s=3, color=shift, linewidths=0)
+        axes.scatter(shifts[:, 0], shifts[:, 1], s=3, color=shift, linewidths=0)
         places = np.degrees([f.direction for f in gaze.fixations]).reshape(-1, 2)
         sizes = [200 * min(f.duration_s, 2) for f in gaze.fixations]
-        axes.scatter(*places.T, s=sizes, facecolors=fixation + "70", edgecolors="white")
+        axes.scatter(
+            places[:, 0], places[:, 1], s=sizes, facecolors=fixation + "70", edgecolors="white"
+        )
     sheet.tour(caption, picture, np.degrees(tour).reshape(-1, 2))
     sheet.maps(analysis)
 

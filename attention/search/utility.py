@@ -14,6 +14,7 @@ import numpy as np
 from saccadia.attention.search import zones
 from saccadia.attention.search.scene import Scene
 from saccadia.attention.search.settings import SearchSettings
+from saccadia.attention.search.zones import Sectors
 from saccadia.hal.arrays import Array
 
 _Result = TypeVar("_Result")
@@ -38,7 +39,7 @@ class Analysis:
     """Areas of known depth between creases, numbered from 1; 0 elsewhere."""
     borders: Array
     """Creases, and the cells without depth that touch a surface."""
-    sectors: zones.Sectors
+    sectors: Sectors
     utility: Array
     """Each cell's share of the expected utility. It sums to 1."""
 
@@ -93,7 +94,8 @@ def _by_area(regions: Array, speck: float) -> Array:
     areas = np.bincount(regions.ravel()).astype(float)
     density = areas**1.5 / (areas**2 + speck**2)
     density[0] = 0
-    return density.astype(np.float32)[regions]
+    spread: Array = density.astype(np.float32)[regions]
+    return spread
 
 
 def _normalised(weights: Array) -> Array:

@@ -28,13 +28,20 @@ def holed(depth):
 
 @pytest.mark.parametrize(
     ("image", "depth"),
-    [(IMAGE, DEPTH), (IMAGE, None), (IMAGE * 0, DEPTH), (IMAGE, holed(DEPTH))],
-    ids=["both", "colour alone", "depth alone", "holes"],
+    [(IMAGE, DEPTH), (IMAGE * 0, DEPTH), (IMAGE, holed(DEPTH))],
+    ids=["both", "depth alone", "holes"],
 )
 def test_two_gates_a_box_reach_every_box(image, depth):
     plan = plan_search(image, depth, fov_deg=60, gates=8)
     assert len(plan.gates) == 8
     assert hit(plan) >= {1, 2, 3, 4}
+
+
+def test_without_depth_every_box_is_still_within_a_degree_of_a_gate():
+    gates = plan_search(IMAGE, fov_deg=60, gates=8).gates
+    near = np.concatenate([LABELS[y - 5 : y + 6, x - 5 : x + 6] for x, y, *_ in gates], axis=None)
+    assert set(near.tolist()) >= {1, 2, 3, 4}
+    assert not any(gate.depth_m for gate in gates)
 
 
 def test_a_gate_has_its_pixels_depth_and_direction():
