@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from saccadia.hal.errors import InputError
+from saccadia.hal.real import EMULATOR
 from saccadia.hal.rig import Rig
 from saccadia.hal.settings import merge
 from saccadia.hal.spec import RigSpec, load_rig
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from saccadia.sim.world import World
 
 RigSource: TypeAlias = str | Path | Mapping[str, Any] | RigSpec | None
-EMULATOR = "emulator"
 
 
 def make_env(
