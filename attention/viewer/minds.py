@@ -21,6 +21,7 @@ from saccadia.hal.geometry import Pinhole
 
 _GAZE_EVERY_S, _MAP_EVERY_S = 1 / 45, 1 / 21
 """The least time between steps. The map costs most, and people take far longer to react."""
+_LONE_MOVER = CUES.index("lone_mover")
 _LONE_MOVER_GAIN = 2.5
 """The gaze's stronger pull to the centre must not keep it from the only thing that moves."""
 
@@ -68,7 +69,7 @@ class ViewerMind:
         self.grid = self._motion.grid
         self.map = ViewerMap(settings, self.grid)
         self._gaze_weights = settings.updated({"centre_bias": settings.gaze_centre_bias}).vector()
-        self._gaze_weights[CUES.index("lone_mover")] *= _LONE_MOVER_GAIN
+        self._gaze_weights[_LONE_MOVER] *= _LONE_MOVER_GAIN
         self._eye = Eye(settings.gaze, load_dynamics(plugins.model), self.grid)
 
     def begin(self, pictures: Pictures) -> Glance:
@@ -89,16 +90,19 @@ class ViewerMind:
         self._map_age_s += dt
         self._map_age_steps += 1
         motion = None
-        if self._map_age_s >= _MAP_EVERY_S:
+        if self._map_age_s >= _MAP_EVERY_S or self._has_lone_mover:
             motion = self._motion.update(pictures.small, self._map_age_s)
             self._refresh(pictures, motion)
         shown, chosen_on = self._plugged(pictures.given)
         return Glance(shown, motion, self._eye.update(pictures.small, chosen_on, dt))
 
     def _refresh(self, pictures: Pictures, motion: Motion | None) -> None:
+        self._has_lone_mover = False
         if self._plugins.saliency is None:
             shown = self.map.update(pictures.working, motion, self._map_age_steps)
             self._maps = shown, fuse(self.map.cues, self._gaze_weights)
+            # Its peak is so sharp that a frame's lag would miss it, and such frames are cheap.
+            self._has_lone_mover = bool(self.map.cues[_LONE_MOVER].max() > 0.3)
         self._map_age_s, self._map_age_steps = 0.0, 0
 
     def _plugged(self, image: Image) -> tuple[Array, Array]:
