@@ -10,7 +10,9 @@ from saccadia.hal.arrays import Array
 _PATCH = math.radians(2.0)
 _CORNER = np.array([math.pi, math.pi / 2])
 _FORGETTING = 0.02
-"""A second of motion at a place is forgotten after this many times more seconds without."""
+"""How fast a still place is forgotten, against how fast a stirring one is learnt."""
+_LULL_S = 1.5
+"""A place counts as stirring for this long after its motion: a bough rests as it turns."""
 
 
 class Habituation:
@@ -26,6 +28,7 @@ class Habituation:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._map = np.zeros((2 * _CORNER // _PATCH).astype(int) + 2, np.float32)
+        self._stirred = np.zeros_like(self._map)
 
     def update(self, things: Things, staying: Array, dt: float) -> Array:
         """Return how familiar each thing's place is, from 0 to 1.
@@ -35,15 +38,16 @@ class Habituation:
             staying: From 0 to 1: how surely each is real, and yet going nowhere.
             dt: Seconds since the last frame.
         """
-        offsets = np.array([-1, 0, 1])[:, None, None] * (things.half_sizes + _PATCH / 2)
-        patches = ((things.directions + offsets + _CORNER) / _PATCH).astype(int)
+        offsets = np.array([-1, 0, 1])[:, None, None] * (things.half_sizes + _PATCH)
+        patches = ((_CORNER + things.directions + offsets) / _PATCH).astype(int)
         lows, centres, highs = patches.clip(0, np.array(self._map.shape) - 1)
-        gain = np.full_like(self._map, -_FORGETTING)
-        for index in np.argsort(staying)[np.count_nonzero(staying < 0.1) :]:
+        self._stirred -= dt / _LULL_S
+        np.maximum(self._stirred, -_FORGETTING, out=self._stirred)
+        for index in np.flatnonzero(staying > 0.1):
             (left, bottom), (right, top) = lows[index].tolist(), highs[index].tolist()
-            gain[left : right + 1, bottom : top + 1] = staying[index]
-        gain *= dt / self._seconds
-        self._map += gain
+            box = self._stirred[left : right + 1, bottom : top + 1]
+            np.maximum(box, staying[index], out=box)
+        self._map += self._stirred * (dt / self._seconds)
         self._map.clip(0, 2, out=self._map)
         familiarity: Array = np.minimum(self._map[centres[:, 0], centres[:, 1]], 1)
         return familiarity

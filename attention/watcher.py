@@ -77,10 +77,10 @@ class Watcher:
         things = describe(members, cells, 1 / motion.grid.focal_px, motion.dt)
         past = self._history.update(things, motion.dt)
 
-        strength, journey = worth.strength(things, past), worth.journey(past)
+        strength, journey = worth.strength(things, past), worth.journey(things, past)
         if target is not None:
             journey = np.maximum(journey, target.covers(things) * min(1.0, 2 * target.journey))
-        staying = worth.maturity(past) ** 2 * (1 - journey)
+        staying = worth.maturity(past) * (1 - journey)
         novelty = worth.novelty(
             things, journey, self._habituation.update(things, staying, motion.dt)
         )
@@ -180,7 +180,8 @@ class Watcher:
         chosen, settings = state.chosen, self._settings
         target.worth = float(candidates.saliency[chosen])
         target.journey = max(
-            worth.journey(past)[chosen], target.journey * math.exp(-dt / (2 * settings.stillness_s))
+            worth.journey(things, past)[chosen],
+            target.journey * math.exp(-dt / (2 * settings.stillness_s)),
         )
         offsets = abs(things.directions - things.directions[chosen])
         apart = (offsets > things.half_sizes + things.half_sizes[chosen]).any(axis=1)
