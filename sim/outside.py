@@ -12,7 +12,8 @@ from saccadia.sim.stage import Stage
 
 _HEAD_BOX = np.array(list(product((-0.1, 0.1), (-0.1, 0.1), (-0.7, 0.08))))
 _GAZE_COLOUR = (255, 196, 64)
-_FRAME_M, _NEAREST_M = 300.0, 0.05
+_FRAME_AT, _NEAREST = 400.0, 0.08
+"""How far off the frame is drawn, and where lines are cut, in the onlooker's distances."""
 _SUBPIXEL_BITS = 4
 
 
@@ -47,14 +48,14 @@ class OutsideView:
     def _draw_gaze(self, picture: Image, camera: Pinhole, pose: Pose) -> None:
         right, bottom = self._seen.width - 0.5, self._seen.height - 0.5
         corners = np.array([(-0.5, -0.5), (right, -0.5), (right, bottom), (-0.5, bottom)])
-        rim = self._project(camera, _FRAME_M * self._seen.rays(corners, pose))
         lens = self._project(camera, np.zeros(3))
-        edges = list(zip(rim, np.roll(rim, 1, axis=0), strict=True))
+        rim = self._project(camera, _FRAME_AT * lens[2] * self._seen.rays(corners, pose))
+        lens, rim = lens / lens[2], rim / lens[2]
         beams = picture.copy()
-        for corner, _ in edges:
+        for corner in rim:
             _line(beams, lens, corner, 1)
         cv2.addWeighted(picture, 0.45, beams, 0.55, 0, picture)
-        for corner, previous in edges:
+        for corner, previous in zip(rim, np.roll(rim, 1, axis=0), strict=True):
             _line(picture, corner, previous, 2)
 
     def _draw_head(self, picture: Image, camera: Pinhole, pose: Pose) -> None:
@@ -77,10 +78,10 @@ class OutsideView:
 def _line(picture: Image, start: Array, end: Array, thickness: int) -> None:
     """Draw the part of a line, given in homogeneous pixels, that lies in front of the onlooker."""
     near, far = sorted((start, end), key=lambda point: float(point[2]))
-    if far[2] <= _NEAREST_M:
+    if far[2] <= _NEAREST:
         return
-    if near[2] < _NEAREST_M:
-        near = near + (far - near) * (_NEAREST_M - near[2]) / (far[2] - near[2])
+    if near[2] < _NEAREST:
+        near = near + (far - near) * (_NEAREST - near[2]) / (far[2] - near[2])
     ends = ((point[:2] / point[2] * 2**_SUBPIXEL_BITS).clip(-1e8, 1e8) for point in (near, far))
     first, second = (point.astype(int).tolist() for point in ends)
     cv2.line(picture, first, second, _GAZE_COLOUR, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)

@@ -24,6 +24,7 @@ from saccadia.sim.shapes.mesh import Mesh, Paint
 FAR_M = 4000.0
 _OBJ_VERTEX = "v %.7g %.7g %.7g\nvn 0 %.3f %.3f\nvt %.7g %.7g\n"
 _OBJ_FACE = "f %d/%d/%d %d/%d/%d %d/%d/%d\n"
+_ROWS_AT_ONCE = 10_000
 _NUDGE_M = 3.7e-4
 """A triangle exactly in the plane of the eye costs TinyRenderer seconds, so the eye leans in."""
 _SOFTNESS_PX = 0.42
@@ -142,12 +143,13 @@ class Studio:
     def _add(self, mesh: Mesh, light: Callable[[Array], Array]) -> int:
         # The lamp is overhead, so a normal's z is its brightness however the body is turned.
         shade = np.ones(mesh.uv.shape[:2]) if mesh.paint.glows else light(mesh.normals)
-        vertices = np.dstack([mesh.corners, np.sqrt(1 - shade**2), shade, mesh.uv]).ravel().tolist()
-        numbers = np.arange(1, shade.size + 1).repeat(3).tolist()
+        vertices = np.dstack([mesh.corners, np.sqrt(1 - shade**2), shade, mesh.uv]).reshape(-1, 7)
+        faces = np.arange(1, shade.size + 1).repeat(3).reshape(-1, 9)
         # It goes through a file because PyBullet never frees a mesh that is handed over as lists.
         with tempfile.NamedTemporaryFile("w", suffix=".obj") as file:
-            file.write(_OBJ_VERTEX * shade.size % tuple(vertices))
-            file.write(_OBJ_FACE * len(shade) % tuple(numbers))
+            for line, rows in ((_OBJ_VERTEX, vertices), (_OBJ_FACE, faces)):
+                for batch in np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE):
+                    file.write(line * len(batch) % tuple(batch.ravel().tolist()))
             file.flush()
             shape = self._call("createVisualShape", _pybullet().GEOM_MESH, fileName=file.name)
             body: int = self._call("createMultiBody", 0, -1, shape, useMaximalCoordinates=True)

@@ -83,7 +83,7 @@ class TiledRenderer:
                 _merge_depth(card, warp, depths[window])
 
     def _codes_across(self, warp: Array, sheet: Array, window: tuple[slice, slice]) -> Array:
-        """Return a wide panel's range code in each column, since one end of a bus is much the nearer."""
+        """Return a wide panel's range code in each column: one end of a bus is much nearer."""
         stretch = self._range_per_depth[window]
         row = len(stretch) // 2
         across, down, offset = cv2.invert(warp)[1][2].tolist()

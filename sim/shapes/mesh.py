@@ -120,8 +120,8 @@ class Model:
     def outline(self) -> Array:
         """Its outermost points in 26 directions, which stand in for it in ground truth."""
         points = np.concatenate([part.points for part in self.parts])
-        spans = np.maximum(np.ptp(points, axis=0), 1e-6)
-        outline: Array = points[(points / spans @ _BEARINGS.T).argmax(axis=0)]
+        even = points / np.maximum(np.ptp(points, axis=0), 1e-6)
+        outline: Array = points[[(even @ bearing).argmax() for bearing in _BEARINGS]]
         return outline
 
     @cached_property
