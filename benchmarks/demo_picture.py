@@ -30,8 +30,8 @@ def captioned(shot, picture) -> Image.Image:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--seconds", type=float, default=8)
+    parser.add_argument("--seed", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=7.2)
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "docs/demo.webp")
     options = parser.parse_args()
     with saccadia.make_env("bus-stop", seconds=options.seconds) as env:
@@ -46,7 +46,13 @@ def main() -> None:
         )
         duration = round(1000 * EVERY / env.rig.spec.camera.fps)
     first.save(
-        options.out, save_all=True, append_images=rest, duration=duration, quality=45, kmax=0
+        options.out,
+        save_all=True,
+        append_images=rest,
+        duration=duration,
+        quality=45,
+        method=5,
+        kmax=0,
     )
     print(f"{options.out}: {options.out.stat().st_size / 1e6:.2f} MB")
 
