@@ -1,6 +1,6 @@
 """The time that search policies take to find 80% of the targets, with the model's ablations.
 
-Usage: python benchmarks/search_time.py [--seeds 30] [--narrow] [ROW ...]
+Usage: python benchmarks/search_time.py [--seeds 30] [ROW ...]
 
 Each row takes one or two minutes. Seeds count from 0; tuning used those from 1000.
 """
@@ -20,8 +20,6 @@ from saccadia.scenarios.scoring import Dwells, in_fovea, on_offer
 
 SCENARIOS = ("clutter-search", "open-search")
 LONGEST_S = 200
-NARROW = {"limits": {"pan_deg": (-80, 80), "tilt_deg": (-30, 15)}}
-"""Only the part of the head's range that has furniture, which spares blind scans the rest."""
 BLIND = ("raster", "random-gates")
 # Nothing moves in these scenes, so the ablations save the cost of watching for motion.
 ABLATIONS = {
@@ -48,10 +46,10 @@ def time_to_find(env, policy, seed, step_times):
     return min(info["t"], LONGEST_S)
 
 
-def measure(row, scenario, seeds, rig, step_times):
+def measure(row, scenario, seeds, step_times):
     name = "search" if row in ABLATIONS else row
     options = {"pictures": row not in BLIND, "depth": name == "search"}
-    with saccadia.make_env(scenario, rig=rig, **options) as env:
+    with saccadia.make_env(scenario, **options) as env:
         times = []
         for seed in range(seeds):
             policy = saccadia.make_policy(name, env, seed=seed, **ABLATIONS.get(row, {}))
@@ -68,9 +66,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=ROWS, metavar="ROW", help=", ".join(ROWS))
     parser.add_argument("--seeds", type=int, default=30)
-    parser.add_argument("--narrow", action="store_true", help="Limit the head to the furniture.")
     arguments = parser.parse_args()
-    rig = NARROW if arguments.narrow else None
     cv2.setNumThreads(1)
     threadpool_limits(1)
 
@@ -80,7 +76,7 @@ def main():
     for row in arguments.rows:
         for scenario in SCENARIOS:
             step_times = []
-            times = measure(row, scenario, arguments.seeds, rig, step_times)
+            times = measure(row, scenario, arguments.seeds, step_times)
             excess = times - first.setdefault(scenario, times)
             print(
                 f"| {row} | {scenario} | {times.mean():.1f} ± {interval(times):.1f} "

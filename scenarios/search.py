@@ -10,7 +10,8 @@ from saccadia.attention.search.settings import SearchSettings
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.errors import InputError
 from saccadia.hal.pictures import read_depth, read_rgb
-from saccadia.hal.stereo import disparity, stereo_depth
+from saccadia.hal.spec import load_rig
+from saccadia.hal.stereo import Rectifier, disparity, stereo_depth
 from saccadia.scenarios.output import claim_folder, write_table
 from saccadia.scenarios.page import Page
 from saccadia.scenarios.search_report import add_picture_figures
@@ -27,6 +28,7 @@ def search_picture(
     depth: str | Path | None = None,
     right: str | Path | None = None,
     baseline_m: float | None = None,
+    rig: str | Path | None = None,
     gates: int | None = None,
     settings: SearchSettings | None = None,
     report: bool = True,
@@ -39,9 +41,10 @@ def search_picture(
         out: The folder for the results.
         fov_deg: The picture's horizontal view.
         depth: A 16-bit picture of millimetres, aligned with `rgb`.
-        right: In place of `depth`, the right picture of a rectified pair. The depth that it
+        right: In place of `depth`, the right picture of a stereo pair. The depth that it
             gives is written as stereo_depth.png.
-        baseline_m: The distance between the pair's lenses.
+        baseline_m: The distance between the lenses of a rectified pair.
+        rig: In place of `baseline_m`, a rig file whose `camera.stereo` rectifies a raw pair.
         gates: How many gates; by default the stopping rule chooses.
         settings: The model's constants.
         report: Whether to write report.html.
@@ -49,13 +52,19 @@ def search_picture(
     """
     if depth is not None and right is not None:
         raise InputError("give a depth picture or the right picture of a pair, not both")
-    if (right is None) != (baseline_m is None):
-        raise InputError("a stereo pair needs both --right and --baseline, in metres")
+    if (right is not None) != (baseline_m is not None) + (rig is not None):
+        raise InputError("a stereo pair needs --right, and either --baseline in metres or --rig")
     image = read_rgb(rgb)
     metres = None if depth is None else read_depth(depth)
     matched = None
-    if right is not None and baseline_m is not None:
-        metres = matched = _match(image, read_rgb(right), fov_deg, baseline_m)
+    if right is not None:
+        camera, other = picture_camera(image, fov_deg), read_rgb(right)
+        if rig is not None:
+            if (calibration := load_rig(rig).camera.stereo) is None:
+                raise InputError(f"{rig}: has no [camera.stereo] table")
+            image, other = Rectifier(calibration, camera)(image, other)
+            baseline_m = calibration.baseline_m
+        metres = matched = _match(image, other, camera.focal_px, baseline_m or 0.0)
     plan = plan_search(image, metres, fov_deg=fov_deg, gates=gates, settings=settings)
 
     folder = claim_folder(out, _RESULTS if right is None else (*_RESULTS, _STEREO_DEPTH), overwrite)
@@ -82,10 +91,10 @@ def search_picture(
     return plan
 
 
-def _match(left: Image, right: Image, fov_deg: float, baseline_m: float) -> Array:
+def _match(left: Image, right: Image, focal_px: float, baseline_m: float) -> Array:
     if not 0 < baseline_m <= 2:
         raise InputError(f"the baseline must be above 0 and at most 2 metres, not {baseline_m}")
-    depth = stereo_depth(left, right, picture_camera(left, fov_deg).focal_px, baseline_m)
+    depth = stereo_depth(left, right, focal_px, baseline_m)
     matched = np.mean(depth > 0)
     # A pair the wrong way round still matches here and there, at depths that mean nothing.
     if matched < 0.5 and np.mean(disparity(right, left) > 0) > 1.5 * matched:

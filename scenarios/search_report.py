@@ -63,6 +63,8 @@ class _Sheet:
                 axes.text(x, y, str(number), ha="center", va="center", size=6.5, bbox=ring)
 
     def maps(self, analysis: Analysis) -> None:
+        from matplotlib.colors import PowerNorm
+
         seen = analysis.scene.seen
         colours = np.random.default_rng(0).integers(70, 250, (256, 3), np.uint8)
         for caption, regions in (
@@ -76,7 +78,7 @@ class _Sheet:
         self._sectors(analysis)
         utility = np.ma.masked_array(analysis.utility / analysis.utility[seen].mean(), ~seen)
         caption = "Expected utility, as a multiple of the scene's mean."
-        with self.show(caption, utility, cmap="inferno", vmin=0) as axes:
+        with self.show(caption, utility, cmap="inferno", norm=PowerNorm(0.5, vmin=0)) as axes:
             axes.figure.colorbar(axes.images[0], shrink=0.8)
 
     def _sectors(self, analysis: Analysis) -> None:

@@ -60,12 +60,9 @@ class Explorer:
         self._view = [
             max(2, round(0.9 * a / mosaic.cell)) for a in (camera.fov, camera.vertical_fov)
         ]
-        corners = np.array([mosaic.cell_at(Pose(*corner)) for corner in (high, low)])
-        rows, columns = (
-            np.append(np.arange(first, last, side // 2), last)
-            for (first, last), side in zip(corners.T, self._view[::-1], strict=True)
+        self._lattice = _lattice(
+            mosaic.cell_at(Pose(*high)), mosaic.cell_at(Pose(*low)), self._view
         )
-        self._lattice = np.dstack(np.meshgrid(rows, columns)).reshape(-1, 2)
         height = max(1, round(_OVERLAY_WIDTH * camera.height / camera.width))
         self._overlay = camera.resized(_OVERLAY_WIDTH, height)
         self._overlay_pixels = np.indices((_OVERLAY_WIDTH, height)).T
@@ -152,3 +149,12 @@ class Explorer:
             u[self._permitted].sum() for u in (remaining.utility, remaining.analysis.utility)
         )
         return bool(self._looks and left <= _LEFT_OVER * whole)
+
+
+def _lattice(first: tuple[int, int], last: tuple[int, int], view: list[int]) -> Array:
+    """Return rows and columns from corner to corner, half a view's width and height apart."""
+    rows, columns = (
+        np.append(np.arange(start, end, side // 2), end)
+        for start, end, side in zip(first, last, view[::-1], strict=True)
+    )
+    return np.dstack(np.meshgrid(rows, columns)).reshape(-1, 2)

@@ -19,7 +19,7 @@ _NUDGE = 0.4
 _MEMORY = 2.0
 """How far a look makes its zone and its surface familiar, in fovea radii."""
 _FAMILIAR = 0.75
-"""The share of their utility that each then loses."""
+"""The most of their utility that each then loses."""
 
 Window = tuple[slice, slice]
 

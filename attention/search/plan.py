@@ -17,6 +17,8 @@ from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.limits import Limits
 from saccadia.hal.spec import CameraSpec
 
+_SATURATION = 2.0
+"""Low, so that each thing in a picture gets a gate before the most patterned gets several."""
 _ANY_DIRECTION = Limits(tilt_deg=(-89, 89))
 
 
@@ -95,7 +97,7 @@ def plan_search(
         if not depth.any():
             raise InputError("every depth is missing: leave the depth out to plan from colour")
     scene = Scene.of_picture(image, depth, camera, settings.fovea)
-    analysis = finish(analyse(scene, settings))
+    analysis = finish(analyse(scene, settings, _SATURATION))
     chosen = choose_gates(Remaining(analysis, settings.fovea), settings.share, gates)
 
     cells = np.array([(gate.column, gate.row) for gate in chosen])

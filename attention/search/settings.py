@@ -37,7 +37,7 @@ class SearchSettings(Settings):
     gamma: float = Field(default=0.5, ge=0, le=100)
     """The memorisation utility, which is the same everywhere."""
     delta: float = Field(default=1.0, ge=0, le=100)
-    """The frequency utility where the clutter is about the scene's mean."""
+    """The frequency utility, for each multiple of the scene's mean clutter."""
 
     @property
     def fovea(self) -> float:

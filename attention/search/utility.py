@@ -24,8 +24,6 @@ Steps: TypeAlias = Generator[None, None, _Result]
 
 _SPECK = 0.15
 """A region smaller than this share of the fovea is less and less likely to be a thing."""
-_SATURATION = 40.0
-"""The most that the frequency utility can be, as a multiple of delta."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +52,11 @@ def finish(steps: Steps[_Result]) -> _Result:
         return result
 
 
-def analyse(scene: Scene, settings: SearchSettings) -> Steps[Analysis]:
-    """Segment `scene`, of which something must have been seen, and find its expected utility."""
+def analyse(scene: Scene, settings: SearchSettings, saturation: float = 40.0) -> Steps[Analysis]:
+    """Segment `scene`, of which something must have been seen, and find its expected utility.
+
+    The frequency utility levels off at `saturation` times delta.
+    """
     nearness = scene.nearness if settings.use_depth else np.zeros_like(scene.nearness)
     known = nearness > 0
     looks = zones.appearance(scene.colour, scene.seen)
@@ -80,9 +81,8 @@ def analyse(scene: Scene, settings: SearchSettings) -> Steps[Analysis]:
     density = alpha * _normalised(boltzmann) + (1 - alpha) * by_zone
 
     by_depth = settings.k * np.maximum(0, 1 - depths / settings.beta) * known.any()
-    # Saturating, so that one harsh pattern does not outweigh a shelf full of things.
     clutter = looks.clutter / (looks.clutter[scene.seen].mean() + 1e-6)
-    frequency = clutter / (1 + clutter / _SATURATION)
+    frequency = clutter / (1 + clutter / saturation)
     utility = density * (by_depth[sectors.labels] + settings.gamma + settings.delta * frequency)
     if not utility.any():
         utility = scene.seen.astype(np.float32)

@@ -12,10 +12,11 @@ from saccadia.commands._options import PATH
 @click.command("search")
 @click.option("--rgb", "--left", type=PATH, required=True, metavar="PNG", help="The picture.")
 @click.option("--depth", type=PATH, metavar="PNG", help="Its depth: 16-bit mm, 0 for missing.")
-@click.option("--right", type=PATH, metavar="PNG", help="Or the right of a rectified stereo pair.")
+@click.option("--right", type=PATH, metavar="PNG", help="Or the right picture of a stereo pair.")
 @click.option(
-    "--baseline", "baseline_m", type=float, metavar="M", help="Metres between its lenses."
+    "--baseline", "baseline_m", type=float, metavar="M", help="Of a rectified pair, in metres."
 )
+@click.option("--rig", type=PATH, metavar="FILE", help="Or a rig file, to rectify a raw pair.")
 @click.option("--fov", "fov_deg", type=float, required=True, metavar="DEG", help="Horizontal view.")
 @click.option("--gates", type=int, metavar="N", help="How many gates [by the stopping rule].")
 @_options.out_folder

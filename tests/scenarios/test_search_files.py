@@ -56,13 +56,26 @@ def test_a_stereo_pair_gives_gates_at_its_depth(pair, tmp_path):
     assert np.median(read_depth(tmp_path / "stereo_depth.png")) == pytest.approx(true, 0.01)
 
 
+def test_a_rig_file_rectifies_a_raw_pair(pair, tmp_path):
+    """The second camera's centre is 8 px to the left, so only 12 of the 20 px are disparity."""
+    rig = tmp_path / "rig.toml"
+    rig.write_text(
+        "[camera]\nright_source = 1\n[camera.stereo]\nsize = [320, 240]\n"
+        "left_matrix = [[300, 0, 160], [0, 300, 120], [0, 0, 1]]\n"
+        "right_matrix = [[300, 0, 152], [0, 300, 120], [0, 0, 1]]\n"
+        "translation_m = [-0.1, 0, 0]\n"
+    )
+    plan = search_picture(pair[0], tmp_path, right=pair[1], rig=rig, fov_deg=50, report=False)
+    assert np.median([gate.depth_m for gate in plan.gates]) == pytest.approx(2.5, 0.03)
+
+
 def test_a_wrong_pair_is_refused_before_anything_is_written(pair, tmp_path):
     left, right = pair
     for rgb, given, cause in [
         (right, {"right": left, "baseline_m": 0.1}, "swap left and right"),
         (left, {"right": left, "baseline_m": 0.1}, "nothing in the pair could be matched"),
         (left, {"right": right, "baseline_m": 120}, "at most 2 metres"),
-        (left, {"right": right}, "needs both"),
+        (left, {"right": right}, "either --baseline"),
         (left, {"right": right, "depth": right}, "not both"),
         (left, {"depth": right}, "16-bit"),
     ]:
