@@ -63,7 +63,7 @@ def _blocks(rows: int, columns: int, height: int, width: int) -> Array:
 
 
 def leftover_motion(
-    before: Image, after: Image, guess: Array, points: Array, trust: float
+    before: Image, after: Image, guess: Array, points: Array, trust: float, least_span: float = 0.0
 ) -> Array | None:
     """Return the homography that the scenery moved by, beyond `guess`.
 
@@ -74,6 +74,8 @@ def leftover_motion(
         points: Landmarks in `after`.
         trust: How many extra votes a landmark has when it agrees with the guess. This keeps a bus
             that fills the view from being taken for the scenery.
+        least_span: Landmarks overrule the guess only if they reach across this share of the width.
+            Before a plain wall, the only ones are on the person who is being followed.
 
     Returns:
         None if too few landmarks agree.
@@ -88,9 +90,13 @@ def leftover_motion(
     length = abs(vectors)
     agree = abs(vectors[:, None] - vectors) < _AGREEMENT_PX + 0.15 * length
     support = agree.sum(axis=0)
-    if support.max(initial=0) < _FEWEST_LANDMARKS:
+    as_guessed = length < _AGREEMENT_PX
+    x = points[:, 0] / after.shape[1]
+    variance = (x * x) @ agree / support - (x @ agree / support) ** 2
+    is_wide = as_guessed | (12 * variance >= least_span**2 - 1e-6)
+    votes = support * (support >= _FEWEST_LANDMARKS) * is_wide * (1 + trust * as_guessed)
+    if not votes.any():
         return None
-    votes = support * (support >= _FEWEST_LANDMARKS) * (1 + trust * (length < _AGREEMENT_PX))
     return _fit_homography(points, shift, agree[:, votes.argmax()].astype(float))
 
 

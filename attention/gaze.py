@@ -31,6 +31,9 @@ _CLUTTER = 1 / (math.radians(30) * math.radians(40)) ** 2
 """One other thing in each 30° square of view and 40°/s square of velocity."""
 _SALIENCY_NOISE = 0.25
 _URGE_MEMORY_S = 0.15
+_WANDERS = np.zeros((len(Mode), STATE_SIZE, STATE_SIZE, 4))
+_WANDERS[:, [0, 1], [0, 1], [0, 1]] = _WANDERS[Mode.PURSUIT, [2, 3], [2, 3], [2, 3]] = 1
+"""Where the variances of a target's own wander go in each mode's process noise."""
 _COASTING = np.array([[0.9, 0.1, 0], [0, 0, 1], [0, 0.1, 0.9]])
 """The kernel while nothing is seen: the model's own would wear a pursuit down to a fixation."""
 _UNSEEN_NOISE = np.diag(np.radians([3.0, 3.0, 8.0, 8.0, 0, 0, 0]) ** 2)
@@ -110,7 +113,12 @@ class Gaze:
         self._urge = self.unseen_s = 0.0
 
     def update(
-        self, candidates: Candidates, pose: Pose, dt: float, patience_s: float = 0.0
+        self,
+        candidates: Candidates,
+        pose: Pose,
+        dt: float,
+        patience_s: float = 0.0,
+        wander: Array | None = None,
     ) -> GazeState:
         """Take one frame's step.
 
@@ -119,10 +127,11 @@ class Gaze:
             pose: Where the camera pointed.
             dt: Seconds since the last step.
             patience_s: How long an unseen target is awaited before any rival may draw the gaze.
+            wander: A further random walk of the target's pan, tilt and their rates, each a root second.
         """
         chosen, evidence = None, 0.0
         if self.state.attending:
-            chosen, evidence = self._follow(candidates, pose, dt)
+            chosen, evidence = self._follow(candidates, pose, dt, wander)
             self.unseen_s = self.unseen_s + dt if chosen is None else 0.0
             if self.unseen_s > patience_s:
                 self.release()
@@ -145,9 +154,13 @@ class Gaze:
             self._adopt(self._imm.filters[mu.argmax()].x)
         return self.state
 
-    def _follow(self, candidates: Candidates, pose: Pose, dt: float) -> tuple[int | None, float]:
+    def _follow(
+        self, candidates: Candidates, pose: Pose, dt: float, wander: Array | None
+    ) -> tuple[int | None, float]:
         """Step the IMM; return the likeliest mode's candidate and the step's log likelihood."""
         imm, step = self._imm, transition(self.dynamics, dt)
+        if wander is not None:
+            step = step._replace(noise=step.noise + _WANDERS @ (wander**2 * dt))
         if self.unseen_s:
             step = step._replace(kernel=_COASTING, noise=step.noise + _UNSEEN_NOISE * dt)
         imm.advance(step)

@@ -9,7 +9,7 @@ from saccadia.hal.arrays import Array, Image
 
 _LEVELS = 8
 _BINS = _LEVELS**3
-_MEMORY_S = 1.5
+_MEMORY_S = 2.5
 
 
 def colour_bins(colours: Image) -> Array:

@@ -184,7 +184,8 @@ class MotionSaliency:
         texture = texture - _LANDMARK_GRADIENT
         texture.ravel()[self._moving] *= 0.1
         points = egomotion.landmarks(texture, self._cell_px)
-        leftover = egomotion.leftover_motion(before, after, guess, points, 2.0 if has_head else 0.5)
+        caution = (2.0, 0.6) if has_head else (0.5, 0.0)
+        leftover = egomotion.leftover_motion(before, after, guess, points, *caution)
         self._correction *= math.exp(-dt / _POSE_MEMORY_S)
         if leftover is None:
             return guess

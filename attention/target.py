@@ -37,6 +37,12 @@ class Target:
         self._seen_s = 0.0
         self._likeness = Likeness()
 
+    @property
+    def wander(self) -> Array:
+        """How freely its centre and velocity stray, a root second. A near thing's do so more."""
+        wide, high = self.half_size.tolist()
+        return np.array([0.25 * wide, 0.25 * high, max(wide, high), 0.3 * high])
+
     def look_for(
         self, motion: Motion, cells: Cells, blob: Array, gaze: GazeState, unseen_s: float
     ) -> Array:
@@ -54,14 +60,13 @@ class Target:
         offsets = cells.directions - self._expected
         squared = (offsets / self._reach) ** 2
         inside = np.exp(-(squared * squared * squared) @ (1, 1))
-        self._stirring = inside @ np.minimum(self._like, 1) / self.mass
         looming = _LOOMING * np.hypot(*offsets.T)
         gap = velocity_gap(cells.rates @ (1, 1j), complex(*gaze.velocity), looming)
         self._in_column = (squared[:, 0] < 1) & (gap < 1)
         own = inside * np.exp(-gap * gap * cells.reliability) * np.minimum(0.3 + self._like, 1)
         # A neighbour that only grazes the window must not widen it, or it would swallow a crowd.
-        claim = np.bincount(blob, own * np.exp(squared @ (-2, -2)), 1)
-        own *= np.minimum(3 * claim / (claim.max() + 1e-9), 1)[blob] ** 2
+        claim = np.bincount(blob, own * np.exp(-3 * squared[:, 0]), 1)
+        own *= np.minimum(claim / (0.25 * np.bincount(blob, own, 1) + 1e-9), 1)[blob] ** 3
         return own
 
     def affinity(self, things: Things, members: Array) -> Array:
@@ -80,17 +85,13 @@ class Target:
 
     def standing(self) -> float:
         """From 0 to 1: how surely it stands where it was last seen, with no motion to show it."""
-        if self._stirring > 0.5:
+        box = self._box(self.seen_at, 0.8 * self.half_size)
+        like = self._likeness.of(self._bins.reshape(self._motion.colours.shape[:2])[box])
+        if like.sum() <= 0.55 * like.size:
             return 0.0
-        box = self._bins.reshape(self._motion.colours.shape[:2])[
-            self._box(self.seen_at, 0.8 * self.half_size)
-        ]
-        is_there = box.size and self._likeness.of(box).mean() > 0.6
-        return (
-            math.exp(-25 * self._stirring - 8 * self._pace * self.was_dwindling)
-            if is_there
-            else 0.0
-        )
+        # Only its own body counts, not someone who passes beside or behind it.
+        stirring = like[self._motion.moving[box]].sum() / min(like.sum(), 2 * self.mass)
+        return math.exp(-((stirring / 0.1) ** 2) - 8 * self._pace * self.was_dwindling)
 
     def seen(
         self, things: Things, index: int, weights: Array, strength: float, gaze: GazeState

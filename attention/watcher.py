@@ -23,6 +23,9 @@ _MOST_THINGS = 24
 _MARGIN = math.radians(1.5)
 _BLINK_S = 0.25
 """Any target is awaited this long: a repeated or blurred frame hides it too."""
+_FAR_HEIGHT, _NEAR_HEIGHT = math.radians(15), math.radians(22)
+"""How tall a person looks at about 6 m and 4 m."""
+_NEAR_STILLNESS = 30
 _OUT_OF_REACH = 0.2
 _KNOWN_OTHER = 0.003
 
@@ -89,7 +92,8 @@ class Watcher:
         candidates = _candidates(things, strength * weight)
         if target is not None:
             candidates = self._with_target(candidates, target, things, members, past, weight)
-        state = self._gaze.update(candidates, motion.pose, motion.dt, self._patience_s())
+        wander = None if target is None else target.wander
+        state = self._gaze.update(candidates, motion.pose, motion.dt, self._patience_s(), wander)
 
         chosen = state.chosen
         if chosen is None or chosen == len(members):
@@ -150,14 +154,19 @@ class Watcher:
             candidates.doubt,
             affinity,
         ]
-        if standing := target.standing():
-            fading = target.worth * math.exp(-target.still_s / self._settings.stillness_s)
+        if (standing := target.standing()) > 1e-6:
+            fading = target.worth * math.exp(-target.still_s / self._stillness_s(target))
             doubt = (*(0.3 * target.half_size), 0, 0)
             still = (target.seen_at, (0, 0), fading, target.half_size + _MARGIN, doubt, standing)
             fields = [
                 np.concatenate((rows, [row])) for rows, row in zip(fields, still, strict=True)
             ]
         return Candidates(*fields)
+
+    def _stillness_s(self, target: Target) -> float:
+        """Someone who has come close matters even when they stop, so they fade far slower."""
+        nearness = (2 * float(target.half_size[1]) - _FAR_HEIGHT) / (_NEAR_HEIGHT - _FAR_HEIGHT)
+        return self._settings.stillness_s * (1 + _NEAR_STILLNESS * min(1.0, max(0.0, nearness)))
 
     def _patience_s(self) -> float:
         if (target := self._target) is None:
@@ -181,7 +190,7 @@ class Watcher:
         target.worth = float(candidates.saliency[chosen])
         target.journey = max(
             worth.journey(things, past)[chosen],
-            target.journey * math.exp(-dt / (2 * settings.stillness_s)),
+            target.journey * math.exp(-dt / (2 * self._stillness_s(target))),
         )
         offsets = abs(things.directions - things.directions[chosen])
         apart = (offsets > things.half_sizes + things.half_sizes[chosen]).any(axis=1)
@@ -229,6 +238,7 @@ class PaperWatcher:
 
     def update(self, sight: Sight) -> Focus:
         """Take one frame's step."""
+        wander = None if target is None else target.wander
         state = self._gaze.update(sight.saliency, sight.motion.pose, sight.motion.dt)
         reason = "on a local maximum of saliency" if state.attending else NOTHING
         return Focus(state, reason, tuple(map(Pose._make, self._gaze.maxima.tolist())))
@@ -247,9 +257,8 @@ def _candidates(things: Things, saliency: Array) -> Candidates:
     doubt = np.empty((len(saliency), 4))
     doubt[:, :2] = 0.15 * things.half_sizes
     speed = np.hypot(*things.velocities.T)
-    doubt[:, 2:] = (0.7 * things.scatter / np.maximum(things.reliability, 0.1) + 0.05 * speed)[
-        :, None
-    ]
+    limbs = np.minimum(0.8 * things.scatter, 0.25 * speed + math.radians(1.5))
+    doubt[:, 2:] = (limbs + (0.05 + np.maximum(0.5 - things.reliability, 0)) * speed)[:, None]
     return Candidates(
         things.directions, things.velocities, saliency, things.half_sizes + _MARGIN, doubt
     )
