@@ -127,7 +127,7 @@ class Gaze:
             pose: Where the camera pointed.
             dt: Seconds since the last step.
             patience_s: How long an unseen target is awaited before any rival may draw the gaze.
-            wander: A further random walk of the target's pan, tilt and their rates, each a root second.
+            wander: A further random walk of pan, tilt and their rates, each a root second.
         """
         chosen, evidence = None, 0.0
         if self.state.attending:

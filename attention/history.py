@@ -11,6 +11,8 @@ from saccadia.hal.arrays import Array
 _VELOCITY_MEMORY_S = 0.3
 _TRAVEL_MEMORY_S = 3.0
 _DROPOUT_S = 0.25
+_SPECKS = 0.15
+"""Where many things come and go each frame, as in rain, being seen again proves less."""
 _NEAR = math.radians(1.5)
 
 
@@ -24,6 +26,8 @@ class Past(NamedTuple):
     """How far its flow has carried it lately; swaying adds up to nothing."""
     shift: Array
     """How far its centre has come in that time; a waterfall's stays put."""
+    path: Array
+    """The length of its way, with every turn."""
     evidence: Array
     """Seconds for which it has been clearly seen."""
     unseen_s: Array
@@ -38,7 +42,8 @@ class History:
 
     def __init__(self) -> None:
         nothing, no_points = np.empty(0), np.empty(0, complex)
-        self._past = Past(*[no_points] * 4, nothing, nothing, nothing > 0, nothing)
+        self._past = Past(*[no_points] * 4, nothing, nothing, nothing, nothing > 0, nothing)
+        self._births = 0.0
 
     def update(self, things: Things, dt: float) -> Past:
         """Return the history of each of `things`. Changes made to it are remembered."""
@@ -49,7 +54,15 @@ class History:
         nothing = np.zeros(len(direction))
         step = velocity * dt
         now = Past(
-            direction, velocity, step, step, clarity * dt, nothing, nothing > 0, nothing.copy()
+            direction,
+            velocity,
+            step,
+            step,
+            abs(step),
+            clarity * dt,
+            nothing,
+            nothing > 0,
+            nothing.copy(),
         )
         waiting = past.unseen_s < _DROPOUT_S
         if len(direction) and len(predicted):
@@ -65,17 +78,21 @@ class History:
             evidence = past.evidence[parent] * linked
             keep = np.minimum(math.exp(-dt / _VELOCITY_MEMORY_S), evidence / (evidence + dt))
             lately = linked * math.exp(-dt / _TRAVEL_MEMORY_S)
+            smoothed = velocity + keep * (past.velocity[parent] - velocity)
             now = Past(
                 direction,
-                velocity + keep * (past.velocity[parent] - velocity),
+                smoothed,
                 now.travel + past.travel[parent] * lately,
                 (direction - past.direction[parent] + past.shift[parent]) * lately,
-                now.evidence + evidence,
+                abs(smoothed) * dt + past.path[parent] * lately,
+                now.evidence / (1 + _SPECKS * self._births**2) + evidence,
                 nothing,
                 past.is_other[parent] & linked,
                 (past.shunned_s[parent] - dt) * linked,
             )
             waiting[parent[linked]] = False
+        births = np.count_nonzero(now.evidence <= dt)
+        self._births += (min(births, 8) - self._births) * -math.expm1(-dt / _VELOCITY_MEMORY_S)
         missing = past._replace(
             direction=predicted, shift=past.shift + past.velocity * dt, unseen_s=past.unseen_s + dt
         )

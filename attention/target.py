@@ -1,6 +1,7 @@
 """What is remembered of the thing being looked at, and the measurements that this allows."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,7 +15,7 @@ _DEGREE = math.radians(1)
 _LOOMING = 0.5
 """The rate, a second, at which an approaching thing may swell and still move as one."""
 _GROWING_S, _SHRINKING_S = 0.5, 1.5
-_DWINDLED = 0.6
+_DWINDLED = 0.65
 _STRENGTH_MEMORY_S = 3.0
 
 
@@ -34,7 +35,7 @@ class Target:
         """From 0 to 1: how surely it has lately been a traveller."""
         self.was_dwindling = False
         """Whether only a part of it showed when last seen, as when it goes behind something."""
-        self._seen_s = 0.0
+        self._seen_s = self._hiding = 0.0
         self._likeness = Likeness()
 
     @property
@@ -53,7 +54,7 @@ class Target:
         self.age_s += motion.dt
         self._motion, self._cells, self._bins = motion, cells, colour_bins(motion.colours)
         self._like = self._likeness.of(self._bins[cells.index])
-        self._pace = min(math.hypot(*gaze.velocity) / (5 * _DEGREE), 1)
+        self._pace = _pace(gaze.velocity)
         self._expected = np.array(gaze.direction.advanced(gaze.velocity, motion.dt / 2))
         # People are columns, and often only their feet show motion at first: let it grow upright.
         self._reach = (1.3, 1.8) * self.half_size + (1 + 3 * unseen_s) * _DEGREE
@@ -91,7 +92,7 @@ class Target:
             return 0.0
         # Only its own body counts, not someone who passes beside or behind it.
         stirring = like[self._motion.moving[box]].sum() / min(like.sum(), 2 * self.mass)
-        return math.exp(-((stirring / 0.1) ** 2) - 8 * self._pace * self.was_dwindling)
+        return math.exp(-((stirring / 0.1) ** 2) - 8 * self._hiding)
 
     def seen(
         self, things: Things, index: int, weights: Array, strength: float, gaze: GazeState
@@ -100,9 +101,10 @@ class Target:
         dt, mass = self._motion.dt, float(things.mass[index])
         self._seen_s += dt
         self.was_dwindling = mass < _DWINDLED * self.mass
+        self._hiding = self.was_dwindling * _pace(things.velocities[index])
         share = max(
             dt / self._seen_s,
-            -math.expm1(-dt / (_SHRINKING_S if self.was_dwindling else _GROWING_S)),
+            -math.expm1(-dt / (_SHRINKING_S if mass < 0.85 * self.mass else _GROWING_S)),
         )
         self.half_size += share * (things.half_sizes[index] - self.half_size)
         self.mass += share * (mass - self.mass)
@@ -127,3 +129,8 @@ class Target:
             for at, reach in zip(middle, (half_size * grid.focal_px).tolist(), strict=True)
         )
         return rows, columns
+
+
+def _pace(velocity: Iterable[float]) -> float:
+    """From 0 to 1: how clearly something with this velocity is on its way."""
+    return min(math.hypot(*velocity) / (5 * _DEGREE), 1.0)

@@ -188,10 +188,9 @@ class Watcher:
         """Note a sighting of the moving target, and return what is happening in words."""
         chosen, settings = state.chosen, self._settings
         target.worth = float(candidates.saliency[chosen])
-        target.journey = max(
-            worth.journey(things, past)[chosen],
-            target.journey * math.exp(-dt / (2 * self._stillness_s(target))),
-        )
+        journey = float(worth.journey(things, past)[chosen])
+        memory_s = _BLINK_S if journey > 0.9 else 2 * self._stillness_s(target)
+        target.journey += (float(journey > 0.9) - target.journey) * -math.expm1(-dt / memory_s)
         offsets = abs(things.directions - things.directions[chosen])
         apart = (offsets > things.half_sizes + things.half_sizes[chosen]).any(axis=1)
         past.is_other[apart & (past.evidence > 0.15)] = True
@@ -238,7 +237,6 @@ class PaperWatcher:
 
     def update(self, sight: Sight) -> Focus:
         """Take one frame's step."""
-        wander = None if target is None else target.wander
         state = self._gaze.update(sight.saliency, sight.motion.pose, sight.motion.dt)
         reason = "on a local maximum of saliency" if state.attending else NOTHING
         return Focus(state, reason, tuple(map(Pose._make, self._gaze.maxima.tolist())))

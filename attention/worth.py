@@ -24,9 +24,9 @@ def journey(things: Things, past: Past) -> Array:
     """From 0 to 1: how surely each thing has been going somewhere, not to and fro."""
     distance = abs(past.travel)
     along = (past.shift * past.travel.conjugate()).real / (distance + 1e-9)
-    # Something small that has kept on for a while, such as a far walker, need not go as far.
+    # Something small that has kept straight on, such as a far walker, need not go as far.
     short = np.minimum(_JOURNEY / 5 + 2 * things.half_sizes.min(axis=1), _JOURNEY)
-    needed = np.where(past.evidence > 1, short, _JOURNEY)
+    needed = np.where((past.evidence > 1) & (distance > 0.8 * past.path), short, _JOURNEY)
     journey: Array = (3 * np.minimum(distance, 1.3 * along) / needed - 2).clip(0, 1)
     return journey
 
