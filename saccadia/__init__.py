@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from saccadia.attention.modes import Mode as Mode
     from saccadia.attention.search.plan import plan_search as plan_search
     from saccadia.attention.search.settings import SearchSettings as SearchSettings
+    from saccadia.attention.viewer.predictor import Predictor as Predictor
     from saccadia.hal.contracts import Aim as Aim
     from saccadia.hal.errors import DeviceError as DeviceError
     from saccadia.hal.errors import InputError as InputError
@@ -37,8 +38,10 @@ if TYPE_CHECKING:
     from saccadia.scenarios.gaze_model import label_gaze as label_gaze
     from saccadia.scenarios.metrics import Metrics as Metrics
     from saccadia.scenarios.policies import make_policy as make_policy
+    from saccadia.scenarios.predict import predict as predict
     from saccadia.scenarios.replay import replay as replay
     from saccadia.scenarios.run import run as run
+    from saccadia.scenarios.score import score as score
     from saccadia.scenarios.search import search_picture as search_picture
     from saccadia.scenarios.sequence import find_gates as find_gates
 
@@ -47,6 +50,7 @@ _HOMES = {
     "attention.modes": ["Mode"],
     "attention.search.plan": ["plan_search"],
     "attention.search.settings": ["SearchSettings"],
+    "attention.viewer.predictor": ["Predictor"],
     "hal.contracts": ["Aim"],
     "hal.errors": ["DeviceError", "InputError", "SaccadiaError"],
     "hal.geometry": ["Pose"],
@@ -61,8 +65,10 @@ _HOMES = {
     "scenarios.gaze_model": ["fit_gaze", "label_file", "label_gaze"],
     "scenarios.metrics": ["Metrics"],
     "scenarios.policies": ["make_policy"],
+    "scenarios.predict": ["predict"],
     "scenarios.replay": ["replay"],
     "scenarios.run": ["run"],
+    "scenarios.score": ["score"],
     "scenarios.search": ["search_picture"],
     "scenarios.sequence": ["find_gates"],
 }

@@ -79,7 +79,8 @@ def make_env(
         backend = simulation = SimBackend(
             spec,
             world,
-            depth=senses.depth,
+            # A stereo rig finds its depth by matching, as a real one must.
+            depth=senses.depth and not spec.camera.baseline_m,
             emulator=ptu is not None,
             renderer="tiles" if pictures else "none",
             randomise=scenario.randomise if scenario else None,
