@@ -58,7 +58,7 @@ class Console:
         )
 
     def state(self) -> dict[str, Any] | None:
-        """Describe the latest step, or None before the first. All browsers share one description."""
+        """Describe the latest step, if there is one. All browsers share one description."""
         with self._describing:
             if self._step is not None and time.monotonic() - self._described_at >= _REFRESH_S:
                 self._described_at = time.monotonic()
