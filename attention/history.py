@@ -101,6 +101,11 @@ class History:
         )
         return Past(*(values[: len(direction)] for values in self._past))
 
+    @property
+    def restlessness(self) -> float:
+        """From 0 to 1: how full the view is of things that come and go."""
+        return min(1.0, max(0.0, (self._births - 2.5) / 2))
+
     def forget_others(self) -> None:
         """Begin again on who is not the target, as when the target changes."""
         self._past.is_other[:] = False

@@ -65,9 +65,12 @@ class Target:
         gap = velocity_gap(cells.rates @ (1, 1j), complex(*gaze.velocity), looming)
         self._in_column = (squared[:, 0] < 1) & (gap < 1)
         own = inside * np.exp(-gap * gap * cells.reliability) * np.minimum(0.3 + self._like, 1)
-        # A neighbour that only grazes the window must not widen it, or it would swallow a crowd.
-        claim = np.bincount(blob, own * np.exp(-3 * squared[:, 0]), 1)
-        own *= np.minimum(claim / (0.25 * np.bincount(blob, own, 1) + 1e-9), 1)[blob] ** 3
+        # It is one blob and those above and below that, or else the window would swallow a crowd.
+        weight = np.bincount(blob, own, 1) + 1e-9
+        centre, square = (np.bincount(blob, own * offsets[:, 0] ** n, 1) / weight for n in (1, 2))
+        anchor = np.bincount(blob, own * np.exp(squared @ (-3, -1)), 1).argmax()
+        half_width = math.sqrt(3 * max(square[anchor] - centre[anchor] ** 2, 0))
+        own *= (abs(centre - centre[anchor]) < half_width + _DEGREE)[blob]
         return own
 
     def affinity(self, things: Things, members: Array) -> Array:

@@ -84,9 +84,8 @@ class Watcher:
         if target is not None:
             journey = np.maximum(journey, target.covers(things) * min(1.0, 2 * target.journey))
         staying = worth.maturity(past) * (1 - journey)
-        novelty = worth.novelty(
-            things, journey, self._habituation.update(things, staying, motion.dt)
-        )
+        familiarity = self._habituation.update(things, staying, motion.dt)
+        novelty = worth.novelty(things, journey, familiarity, self._history.restlessness)
         pop_out = worth.pop_out(things, past, novelty * (np.arange(len(members)) < found))
         weight = novelty * pop_out * self._weights(things.directions) * (past.shunned_s <= 0)
         candidates = _candidates(things, strength * weight)

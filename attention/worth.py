@@ -31,14 +31,15 @@ def journey(things: Things, past: Past) -> Array:
     return journey
 
 
-def novelty(things: Things, travelling: Array, familiarity: Array) -> Array:
+def novelty(things: Things, travelling: Array, familiarity: Array, restlessness: float) -> Array:
     """From 0 to 1: what habituation leaves. A traveller is new wherever it goes.
 
-    Where most of what moves is familiar, as on a windy day, so is any newcomer until it travels.
+    Where most of what moves is familiar or fleeting, as in wind and rain, a newcomer counts as
+    familiar too until it travels.
     """
     staying = things.mass * things.reliability * (1 - travelling)
     scene = familiarity**3 @ staying / (staying.sum() + 2 * _SMALL_MASS)
-    familiarity = np.maximum(familiarity, min(1.0, 2 * scene))
+    familiarity = np.maximum(familiarity, min(1.0, max(2 * scene, restlessness)))
     novelty: Array = (1 - familiarity * (1 - travelling)) ** 2
     return novelty
 
