@@ -44,8 +44,8 @@ class Episode:
         """Digest what the result depends on besides the seed, the user's own code included."""
         files = [
             Path(inspect.getfile(importlib.import_module(reference.partition(":")[0])))
-            for reference in (self.policy, self.options.get("saliency") or "")
-            if ":" in reference
+            for reference in (self.policy, self.options.get("saliency"), self.options.get("cue"))
+            if isinstance(reference, str) and ":" in reference
         ]
         facts = [
             importlib.metadata.version("saccadia"),

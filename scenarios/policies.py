@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import gymnasium as gym
 
@@ -17,6 +17,9 @@ from saccadia.robot.observation import base_spaces
 from saccadia.robot.plugged import plug_in
 from saccadia.robot.policy import Policy, PolicyContext
 from saccadia.scenarios.oracle import Oracle
+
+if TYPE_CHECKING:
+    from saccadia.attention.cues import Cue
 
 
 class Entry(NamedTuple):
@@ -103,7 +106,8 @@ def make_policy(
     *,
     preset: str | None = None,
     model: str | Path | Dynamics | None = None,
-    saliency: Any = None,
+    saliency: "str | Cue | None" = None,
+    cue: "str | Cue | None" = None,
     seed: int = 0,
     **settings: Any,
 ) -> Policy:
@@ -116,13 +120,15 @@ def make_policy(
         preset: For a policy on motion saliency: the settings to start from.
         model: For the same: a gaze model from `saccadia fit`, or its file.
         saliency: For the same: a function from a picture to a map, or its `module:factory`.
+        cue: Another such function, whose map is added to the policy's instead of replacing it.
         seed: Seeds the policy's own copy of the action space, its source of randomness.
         **settings: Changes to the policy's settings; a table is a dict.
     """
     context = _context(env, seed)
     entry = find_policy(name)
+    maps = {"saliency": saliency, "cue": cue}
     if entry.preset is None:
-        for option, value in (("preset", preset), ("model", model), ("saliency", saliency)):
+        for option, value in {"preset": preset, "model": model, **maps}.items():
             if value is not None:
                 raise InputError(f"the policy {name} takes no {option}")
     if ":" in name:
@@ -134,11 +140,13 @@ def make_policy(
     if model is not None:
         dynamics = model if isinstance(model, Dynamics) else load_dynamics(model)
         settings = merge({"dynamics": dynamics.model_dump()}, settings)
+    # A map named in text is a setting, which a run can store; a function is handed over as it is.
+    settings |= {key: value for key, value in maps.items() if isinstance(value, str)}
+    extras = {key: value for key, value in maps.items() if callable(value)}
     resolved = policy_settings(name, preset, settings)
     build = load_callable(f"saccadia.{entry.builder}")
     if build is Oracle:
         return _oracle(env, context)
-    extras = {} if saliency is None else {"saliency": saliency}
     policy: Policy = build(context) if resolved is None else build(context, resolved, **extras)
     return policy
 

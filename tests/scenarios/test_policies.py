@@ -56,6 +56,9 @@ def learned(context):
 def plain(context, pan=0.5):
     return lambda observation: [pan, 0, 0, 0]
 
+def left_edge():
+    return lambda image: np.pad(np.ones((4, 4)), ((22, 22), (4, 56)))
+
 @saccadia.needs(depth=True)
 def deep(context):
     return 3
@@ -155,6 +158,15 @@ def test_any_callable_is_a_policy_that_takes_settings_and_orders(env, mine):
     assert drive(env, policy, 1) == pytest.approx(np.array([[-0.25, 0, 0, 0]]))
     policy.hold()
     assert not policy(env.reset(seed=0)[0]).any()
+
+
+def test_a_saliency_map_is_given_by_name_or_as_a_function(env, mine):
+    named, handed = (
+        drive(env, saccadia.make_policy("argmax", env, saliency=saliency), 4)
+        for saliency in ("my_policies:left_edge", mine("left_edge")())
+    )
+    assert np.array_equal(named, handed)
+    assert named[-1, 0] > 0.5
 
 
 def test_a_policy_asks_for_depth(env, mine):
