@@ -10,10 +10,13 @@ from saccadia.hal.arrays import Array
 
 _VELOCITY_MEMORY_S = 0.3
 _TRAVEL_MEMORY_S = 3.0
+_LONGEST_TRAVEL = math.radians(5.5)
+"""More would outlast a stop, or be handed on to the bush that a traveller brushed past."""
 _DROPOUT_S = 0.25
 _SPECKS = 0.15
 """Where many things come and go each frame, as in rain, being seen again proves less."""
 _NEAR = math.radians(1.5)
+_WORST_FIT = 2.5
 
 
 class Past(NamedTuple):
@@ -28,84 +31,91 @@ class Past(NamedTuple):
     """How far its centre has come in that time; a waterfall's stays put."""
     path: Array
     """The length of its way, with every turn."""
+    mass: Array
     evidence: Array
     """Seconds for which it has been clearly seen."""
     unseen_s: Array
-    is_other: Array
-    """Whether it has been seen beside the target, and so cannot be the target."""
     shunned_s: Array
     """For how much longer it is to be left alone."""
+    is_other: Array
+    """Whether it has been seen beside the target, and so cannot be the target."""
 
 
 class History:
     """Hands each new thing the past of the earlier one that best explains it."""
 
     def __init__(self) -> None:
-        nothing, no_points = np.empty(0), np.empty(0, complex)
-        self._past = Past(*[no_points] * 4, nothing, nothing, nothing, nothing > 0, nothing)
+        points, numbers = np.empty(0, complex), np.empty(0)
+        self._past = Past._make([*[points] * 4, *[numbers] * 5, np.empty(0, bool)])
         self._births = 0.0
-
-    def update(self, things: Things, dt: float) -> Past:
-        """Return the history of each of `things`. Changes made to it are remembered."""
-        past = self._past
-        direction, velocity = things.directions @ (1, 1j), things.velocities @ (1, 1j)
-        predicted = past.direction + past.velocity * dt
-        clarity = np.minimum(things.mass * things.reliability / 5, 1) * things.reliability
-        nothing = np.zeros(len(direction))
-        step = velocity * dt
-        now = Past(
-            direction,
-            velocity,
-            step,
-            step,
-            abs(step),
-            clarity * dt,
-            nothing,
-            nothing > 0,
-            nothing.copy(),
-        )
-        waiting = past.unseen_s < _DROPOUT_S
-        if len(direction) and len(predicted):
-            offset = direction[:, None] - predicted
-            reach = things.half_sizes + _NEAR
-            cost = (
-                (offset.real / reach[:, :1]) ** 2
-                + (offset.imag / reach[:, 1:]) ** 2
-                + 0.5 * velocity_gap(velocity[:, None], past.velocity) ** 2
-            )
-            parent = (cost - 2 * np.minimum(past.evidence, 0.5)).argmin(axis=1)
-            linked = cost[np.arange(len(parent)), parent] < 2.5
-            evidence = past.evidence[parent] * linked
-            keep = np.minimum(math.exp(-dt / _VELOCITY_MEMORY_S), evidence / (evidence + dt))
-            lately = linked * math.exp(-dt / _TRAVEL_MEMORY_S)
-            smoothed = velocity + keep * (past.velocity[parent] - velocity)
-            now = Past(
-                direction,
-                smoothed,
-                now.travel + past.travel[parent] * lately,
-                (direction - past.direction[parent] + past.shift[parent]) * lately,
-                abs(smoothed) * dt + past.path[parent] * lately,
-                now.evidence / (1 + _SPECKS * self._births**2) + evidence,
-                nothing,
-                past.is_other[parent] & linked,
-                (past.shunned_s[parent] - dt) * linked,
-            )
-            waiting[parent[linked]] = False
-        births = np.count_nonzero(now.evidence <= dt)
-        self._births += (min(births, 8) - self._births) * -math.expm1(-dt / _VELOCITY_MEMORY_S)
-        missing = past._replace(
-            direction=predicted, shift=past.shift + past.velocity * dt, unseen_s=past.unseen_s + dt
-        )
-        self._past = Past(
-            *(np.concatenate((new, old[waiting])) for new, old in zip(now, missing, strict=True))
-        )
-        return Past(*(values[: len(direction)] for values in self._past))
 
     @property
     def restlessness(self) -> float:
         """From 0 to 1: how full the view is of things that come and go."""
         return min(1.0, max(0.0, (self._births - 2.5) / 2))
 
+    def update(self, things: Things, dt: float) -> Past:
+        """Return the history of each of `things`. Changes made to it are remembered."""
+        step = self._past.velocity * dt
+        past = self._past._replace(
+            direction=self._past.direction + step,
+            shift=self._past.shift + step,
+            unseen_s=self._past.unseen_s + dt,
+        )
+        now = self._newborn(things, dt)
+        waiting = past.unseen_s < _DROPOUT_S + dt
+        if len(now.mass) and len(past.mass):
+            parent, linked = _parents(now, things.half_sizes, past)
+            now = _inherit(now, Past._make(values[parent] for values in past), linked, dt)
+            waiting[parent[linked]] = False
+        births = min(int(np.count_nonzero(now.evidence <= dt)), 8)
+        self._births += (births - self._births) * -math.expm1(-dt / _VELOCITY_MEMORY_S)
+        self._past = Past._make(
+            np.concatenate((new, old[waiting])) for new, old in zip(now, past, strict=True)
+        )
+        return Past._make(values[: len(now.mass)] for values in self._past)
+
     def forget_others(self) -> None:
         """Begin again on who is not the target, as when the target changes."""
         self._past.is_other[:] = False
+
+    def _newborn(self, things: Things, dt: float) -> Past:
+        direction, velocity = things.directions @ (1, 1j), things.velocities @ (1, 1j)
+        clarity = np.minimum(things.mass * things.reliability / 5, 1) * things.reliability
+        evidence = clarity * (dt / (1 + _SPECKS * self._births**2))
+        step, none = velocity * dt, np.zeros(len(direction))
+        return Past(
+            direction, velocity, step, step, abs(step), things.mass, evidence, none, none, none > 0
+        )
+
+
+def _parents(now: Past, half_sizes: Array, past: Past) -> tuple[Array, Array]:
+    """Return the earlier thing that fits each best, the better known first, and whether it does."""
+    offset, reach = now.direction[:, None] - past.direction, half_sizes + _NEAR
+    misfit = (
+        (offset.real / reach[:, :1]) ** 2
+        + (offset.imag / reach[:, 1:]) ** 2
+        + 0.5 * velocity_gap(now.velocity[:, None], past.velocity) ** 2
+    )
+    parent = (misfit - 2 * np.minimum(past.evidence, 0.5)).argmin(axis=1)
+    return parent, misfit[np.arange(len(parent)), parent] < _WORST_FIT
+
+
+def _inherit(now: Past, parent: Past, linked: Array, dt: float) -> Past:
+    evidence = parent.evidence * linked
+    keep = np.minimum(math.exp(-dt / _VELOCITY_MEMORY_S), evidence / (evidence + dt))
+    velocity = now.velocity + keep * (parent.velocity - now.velocity)
+    lately = np.minimum(
+        math.exp(-dt / _TRAVEL_MEMORY_S), _LONGEST_TRAVEL / (abs(parent.travel) + 1e-9)
+    )
+    # A speck that a traveller leaves behind has not made its journey.
+    lately *= linked * np.minimum(5 * now.mass / parent.mass, 1)
+    return now._replace(
+        velocity=velocity,
+        travel=now.travel + parent.travel * lately,
+        shift=(now.direction - parent.direction + parent.shift) * lately,
+        path=abs(velocity) * dt + parent.path * lately,
+        evidence=now.evidence + evidence,
+        shunned_s=(parent.shunned_s - dt) * linked,
+        is_other=parent.is_other & linked,
+    )

@@ -39,9 +39,9 @@ class Likeness:
         self._around += share * (
             np.bincount(around, minlength=_BINS) / max(len(around), 1) - self._around
         )
-        self._scores = self._target / (self._target + self._around + 0.003)
+        self._scores = (self._target / (self._target + self._around + 0.003)) ** 2
 
     def of(self, bins: Array) -> Array:
         """Return how like the target each colour bin is; the target's own cells average 1."""
-        likeness: Array = self._scores[bins] / self._usual
+        likeness: Array = self._scores[bins] / max(self._usual, 0.02)
         return likeness
