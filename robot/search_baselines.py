@@ -14,9 +14,9 @@ from saccadia.robot.gate_visitor import GateVisitor
 from saccadia.robot.observation import View
 
 _RANDOM_BATCH = 100
-_INHIBITED = 500
-_INHIBITION = 2.0
-"""The radius of inhibition, in fovea radii."""
+_INHIBITED = 200
+_INHIBITION = 1.5
+"""The standard deviation of inhibition, in fovea radii."""
 
 
 class RasterPolicy(GateVisitor):
@@ -67,9 +67,10 @@ class RandomGatesPolicy(GateVisitor):
 
 
 class StaticSaliencyPolicy(GateVisitor):
-    """Goes to the Itti-Koch peak of the present picture, never near a recent gate.
+    """Goes to the Itti-Koch peak of the present picture, inhibited round earlier gates.
 
-    Inhibition of return is kept in pan and tilt, so it holds as the head turns.
+    Inhibition of return is kept in pan and tilt, so it holds as the head turns. It is graded, so
+    that a thing beside an earlier gate is put off and not lost.
     """
 
     def forget(self) -> None:
@@ -79,7 +80,7 @@ class StaticSaliencyPolicy(GateVisitor):
     def visited(self, gate: Pose) -> None:
         self._inhibited.append(gate)
 
-    def next_gate(self, view: View) -> Pose | None:
+    def next_gate(self, view: View) -> Pose:
         rig = self.context.rig
         saliency = itti_koch(view.image)
         height, width = saliency.shape
@@ -87,11 +88,10 @@ class StaticSaliencyPolicy(GateVisitor):
         directions = rig.camera.pinhole.resized(width, height).directions(cells, view.frame_pose)
         low, high = np.radians([rig.limits.pan_deg, rig.limits.tilt_deg]).T
         gates = directions.clip(low, high)
-        free = np.abs(gates - directions).max(axis=1) < self.settings.fovea / 2
+        reachable = np.abs(gates - directions).max(axis=1) < self.settings.fovea / 2
+        # A floor lets inhibition move the gaze on, even in a blank scene.
+        worth = (saliency.ravel() + 1e-3) * reachable
         if self._inhibited:
-            nearest = (to_rays(gates) @ to_rays(np.array(self._inhibited)).T).max(axis=1)
-            free &= nearest < math.cos(_INHIBITION * self.settings.fovea)
-        if not free.any():
-            # All that is in view has been seen: try somewhere else.
-            return Pose(*self.context.action_space.np_random.uniform(low, high).tolist())
-        return Pose(*gates[np.where(free, saliency.ravel(), -1).argmax()].tolist())
+            cosines = (to_rays(gates) @ to_rays(np.array(self._inhibited)).T).max(axis=1)
+            worth *= 1 - np.exp((cosines - 1) / (_INHIBITION * self.settings.fovea) ** 2)
+        return Pose(*gates[worth.argmax()].tolist())

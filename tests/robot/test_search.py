@@ -103,7 +103,7 @@ def test_the_blind_baselines_cover_the_range():
 def test_static_saliency_goes_to_what_stands_out_and_is_then_inhibited():
     first, *later = gates_of(StaticSaliencyPolicy(context()), 5)
     assert any(found([first]))
-    assert min(separation(first, gate) for gate in later) > math.radians(5.9)
+    assert min(separation(first, gate) for gate in later) > math.radians(3)
 
 
 def episode(env, steps):
@@ -132,3 +132,14 @@ def test_it_gives_way_to_motion_but_is_not_starved_by_it():
     following = [decision.reason.startswith("giving way") for decision in decisions]
     assert 0.1 < np.mean(following) < 0.6
     assert not all(following[following.index(True) :][:70])
+
+
+def test_a_simulated_stereo_rig_gives_matched_depth_near_the_truth():
+    depths = []
+    for baseline_m in (0, 0.12):
+        with saccadia.make_env("clutter-search", rig={"camera": {"baseline_m": baseline_m}}) as env:
+            depths.append(env.reset(seed=3)[0]["depth"])
+    true, matched = depths
+    errors = np.abs(matched / true - 1)[(matched > 0) & (true > 0)]
+    assert len(errors) > 0.6 * true.size
+    assert 0.001 < np.median(errors) < 0.05
