@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from saccadia.attention.egomotion import leftover_motion
+from saccadia.attention.egomotion import leftover_motion, median
 from saccadia.hal.arrays import Image
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.robot.observation import View
@@ -35,9 +35,10 @@ class FrameDifference:
         self._previous = grey, view.frame_pose
         if pose != view.frame_pose:
             before = self._aligned(before, pose, grey, view.frame_pose)
-        change = cv2.GaussianBlur(grey.astype(np.float32) - before, (3, 3), 0)
-        # Taking off the mean cancels flicker and changes of exposure.
-        mask = (np.abs(change - change.mean()) > threshold).astype(np.uint8)
+        # Flicker and auto-exposure scale the whole picture.
+        gain = median((grey[::4, ::4] + np.float32(1)) / (before[::4, ::4] + np.float32(1)))
+        change = cv2.GaussianBlur(grey - before * np.float32(gain), (3, 3), 0)
+        mask = (np.abs(change) > threshold).astype(np.uint8)
         return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK)
 
     def _aligned(self, before: Image, pose: Pose, now: Image, now_pose: Pose) -> Image:

@@ -45,9 +45,12 @@ def connect(scheduler: str) -> Any:
     """Return a Dask client of the scheduler at this address."""
     try:
         from distributed import Client
+        from distributed.comm.addressing import get_address_host
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'saccadia[cluster]'") from None
     try:
+        # A client that is refused its address hangs on its way out, so the form is checked first.
+        get_address_host(scheduler)
         return Client(scheduler, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler at {scheduler}: {error}") from None
