@@ -51,7 +51,9 @@ def on_footage(clips, seconds):
                     gaze, _ = clip.gaze_at(info["t"])
                     if info["t"] >= START_S and len(gaze):
                         pixel = whole.pixels(np.array(info["truth"].pose), Pose())
-                        scores.append(score_places(clip.place_of(*pixel)[None], gaze, clip.aspect))
+                        # A head that has run off the clip counts as at its edge.
+                        place = clip.place_of(*pixel).clip(0, 1)
+                        scores.append(score_places(place[None], gaze, clip.aspect))
                 for key, value in zip(("hits", "squared_error"), np.mean(scores, 0), strict=True):
                     rows.setdefault((key, name), {})[clip.name] = value
     return pd.DataFrame(rows)
