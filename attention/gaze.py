@@ -34,7 +34,7 @@ _URGE_MEMORY_S = 0.15
 _WANDERS = np.zeros((len(Mode), STATE_SIZE, STATE_SIZE, 4))
 _WANDERS[:, [0, 1], [0, 1], [0, 1]] = _WANDERS[Mode.PURSUIT, [2, 3], [2, 3], [2, 3]] = 1
 """Where the variances of a target's own wander go in each mode's process noise."""
-_COASTING = np.array([[0.9, 0.1, 0], [0, 0, 1], [0, 0.1, 0.9]])
+_COASTING = np.array([[0.5, 0.1, 0.4], [0, 0, 1], [0, 0.1, 0.9]])
 """The kernel while nothing is seen: the model's own would wear a pursuit down to a fixation."""
 _UNSEEN_NOISE = np.diag(np.radians([3.0, 3.0, 8.0, 8.0, 0, 0, 0]) ** 2)
 """An unseen target may be doing anything, or was last seen wrongly: its gate opens this fast."""

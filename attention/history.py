@@ -35,6 +35,8 @@ class Past(NamedTuple):
     evidence: Array
     """Seconds for which it has been clearly seen."""
     unseen_s: Array
+    journeyed: Array
+    """Set to 1 while it travels, and fading after: one who turns round is still a traveller."""
     shunned_s: Array
     """For how much longer it is to be left alone."""
     is_other: Array
@@ -46,7 +48,7 @@ class History:
 
     def __init__(self) -> None:
         points, numbers = np.empty(0, complex), np.empty(0)
-        self._past = Past._make([*[points] * 4, *[numbers] * 5, np.empty(0, bool)])
+        self._past = Past._make([*[points] * 4, *[numbers] * 6, np.empty(0, bool)])
         self._births = 0.0
 
     @property
@@ -85,7 +87,17 @@ class History:
         evidence = clarity * (dt / (1 + _SPECKS * self._births**2))
         step, none = velocity * dt, np.zeros(len(direction))
         return Past(
-            direction, velocity, step, step, abs(step), things.mass, evidence, none, none, none > 0
+            direction,
+            velocity,
+            step,
+            step,
+            abs(step),
+            things.mass,
+            evidence,
+            none,
+            none,
+            none,
+            none > 0,
         )
 
 
@@ -109,13 +121,15 @@ def _inherit(now: Past, parent: Past, linked: Array, dt: float) -> Past:
         math.exp(-dt / _TRAVEL_MEMORY_S), _LONGEST_TRAVEL / (abs(parent.travel) + 1e-9)
     )
     # A speck that a traveller leaves behind has not made its journey.
-    lately *= linked * np.minimum(5 * now.mass / parent.mass, 1)
+    kept = linked * np.minimum(5 * now.mass / parent.mass, 1)
+    lately *= kept
     return now._replace(
         velocity=velocity,
         travel=now.travel + parent.travel * lately,
         shift=(now.direction - parent.direction + parent.shift) * lately,
         path=abs(velocity) * dt + parent.path * lately,
         evidence=now.evidence + evidence,
+        journeyed=parent.journeyed * kept * math.exp(-dt / _TRAVEL_MEMORY_S),
         shunned_s=(parent.shunned_s - dt) * linked,
         is_other=parent.is_other & linked,
     )

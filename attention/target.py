@@ -5,37 +5,51 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from saccadia.attention.gaze import GazeState
+from saccadia.attention.gaze import Candidates, GazeState
 from saccadia.attention.likeness import Likeness, colour_bins
 from saccadia.attention.motion import Motion
 from saccadia.attention.things import Cells, Things, velocity_gap
 from saccadia.hal.arrays import Array
 
+BLINK_S = 0.25
+"""Any target is awaited this long: a repeated or blurred frame hides it too."""
+
 _DEGREE = math.radians(1)
-_LOOMING = 0.5
+_LOOMING = 0.3
 """The rate, a second, at which an approaching thing may swell and still move as one."""
 _GROWING_S, _SHRINKING_S = 0.5, 1.5
 _DWINDLED = 0.65
 _STRENGTH_MEMORY_S = 3.0
+_FAR_HEIGHT, _NEAR_HEIGHT = 15 * _DEGREE, 22 * _DEGREE
+"""How tall a person looks at about 6 m and 4 m."""
+_NEAR_STILLNESS = 30
 
 
 class Target:
-    """The attended thing's size and colours. Its place and velocity belong to the IMM."""
+    """The attended thing's size, colours and habits. Its place and velocity belong to the IMM.
 
-    def __init__(self, things: Things, index: int) -> None:
+    Each frame begins with `look_for`, and ends with `seen` if the IMM takes a moving thing for it.
+
+    Args:
+        things: The frame in which it was chosen.
+        index: Which of them it is.
+        stillness_s: The time constant with which it fades if it stands still, far away.
+    """
+
+    def __init__(self, things: Things, index: int, stillness_s: float) -> None:
         self.half_size: Array = things.half_sizes[index].copy()
         self.mass = float(things.mass[index])
-        self.seen_at: Array = things.directions[index]
-        self.strength = 0.0
-        """The most that it has lately had: a thing half hidden is worth no less."""
-        self.worth = 0.0
         self.age_s = 0.0
         self.still_s = 0.0
         self.journey = 0.0
         """From 0 to 1: how surely it has lately been a traveller."""
-        self.was_dwindling = False
-        """Whether only a part of it showed when last seen, as when it goes behind something."""
-        self._seen_s = self._hiding = 0.0
+        self._far_stillness_s = stillness_s
+        self._seen_at: Array = things.directions[index]
+        self._strength = self._worth = self._seen_s = 0.0
+        self._dwindled_frames = 0
+        self._hiding = 0.0
+        self._presence = self._usual_presence = 1.0
+        """How much of its most telling colours there is where it was last seen."""
         self._likeness = Likeness()
 
     @property
@@ -44,89 +58,164 @@ class Target:
         wide, high = self.half_size.tolist()
         return np.array([0.25 * wide, 0.25 * high, max(wide, high), 0.3 * high])
 
+    @property
+    def is_worth_waiting_for(self) -> bool:
+        """Whether it is a traveller that went out of sight by degrees, or was standing."""
+        return self.journey > 0.3 and (self._dwindled_frames > 1 or self.still_s > BLINK_S)
+
     def look_for(
         self, motion: Motion, cells: Cells, blob: Array, gaze: GazeState, unseen_s: float
     ) -> Array:
-        """Begin a frame: return the weight with which each cell fits the IMM's prediction.
+        """Return the weight with which each cell fits the IMM's prediction.
 
         This cuts the target out of a blob that it shares, and gathers it when it is in pieces.
         """
         self.age_s += motion.dt
         self._motion, self._cells, self._bins = motion, cells, colour_bins(motion.colours)
         self._like = self._likeness.of(self._bins[cells.index])
-        self._pace = _pace(gaze.velocity)
+        self._velocity, self._pace = complex(*gaze.velocity), _pace(gaze.velocity)
         self._expected = np.array(gaze.direction.advanced(gaze.velocity, motion.dt / 2))
         # People are columns, and often only their feet show motion at first: let it grow upright.
         self._reach = (1.3, 1.8) * self.half_size + (1 + 3 * unseen_s) * _DEGREE
         offsets = cells.directions - self._expected
         squared = (offsets / self._reach) ** 2
-        inside = np.exp(-(squared * squared * squared) @ (1, 1))
-        looming = _LOOMING * np.hypot(*offsets.T)
-        gap = velocity_gap(cells.rates @ (1, 1j), complex(*gaze.velocity), looming)
+        gap = velocity_gap(cells.rates @ (1, 1j), self._velocity, _LOOMING * np.hypot(*offsets.T))
         self._in_column = (squared[:, 0] < 1) & (gap < 1)
-        own = inside * np.exp(-gap * gap * cells.reliability) * np.minimum(0.3 + self._like, 1)
+        inside = np.exp((squared * squared * squared) @ (-1, -1)) * np.minimum(0.3 + self._like, 1)
+        own: Array = inside * np.exp(-1.5 * gap * gap * cells.reliability)
+
         # It is one blob and those above and below that, or else the window would swallow a crowd.
         weight = np.bincount(blob, own, 1) + 1e-9
         centre, square = (np.bincount(blob, own * offsets[:, 0] ** n, 1) / weight for n in (1, 2))
         anchor = np.bincount(blob, own * np.exp(squared @ (-3, -1)), 1).argmax()
         half_width = math.sqrt(3 * max(square[anchor] - centre[anchor] ** 2, 0))
         own *= (abs(centre - centre[anchor]) < half_width + _DEGREE)[blob]
-        return own
 
-    def affinity(self, things: Things, members: Array) -> Array:
-        """From 0 to 1: how well each thing's colours and size fit the target's."""
-        unlike = np.maximum(0.8 - members @ self._like / things.mass, 0) / 0.2
-        misfit = np.maximum(abs(np.log(things.mass / self.mass)) - 0.7, 0)
-        # The last sliver of a traveller clings to the edge that hides it, and seems to stop there.
-        sliver = self._pace * np.maximum(4 - 10 * things.mass / self.mass, 0)
-        affinity: Array = np.exp(-(unlike**2) - misfit**2 / 2 - 2 * sliver**2)
-        return affinity
+        if 0.5 < inside.sum() < _DWINDLED * self.mass:
+            self._dwindled_frames += 1
+            self._hiding = self._pace * (self._dwindled_frames > 1)
+        return own
 
     def covers(self, things: Things) -> Array:
         """Tell which things lie where the target is expected."""
         covered: Array = (abs(things.directions - self._expected) < self._reach).all(axis=1)
         return covered
 
-    def standing(self) -> float:
+    def weigh(
+        self, candidates: Candidates, things: Things, members: Array, weight: Array
+    ) -> Candidates:
+        """Compare each candidate with the target, and add one for it if it stands still.
+
+        Args:
+            candidates: One for each of `things`.
+            things: What moves.
+            members: Each thing's cells.
+            weight: What each thing's strength is multiplied by to give its saliency.
+        """
+        assert candidates.doubt is not None
+        share = things.mass / self.mass
+        # What shows of a target that is half hidden, or joined to another, is off its centre.
+        doubt = candidates.doubt.copy()
+        doubt[:, :2] += abs(things.half_sizes - self.half_size)
+        doubt[:, 2:] += np.maximum(1 - share, 0)[:, None] ** 2 * abs(self._velocity)
+        fields = [
+            candidates.directions,
+            candidates.velocities,
+            # It is worth no less for being half hidden.
+            np.maximum(candidates.saliency, self._strength * weight * self.covers(things)),
+            candidates.half_sizes,
+            doubt,
+            candidates.affinity * self._affinity(things, members, share),
+        ]
+        if (standing := self._standing()) > 1e-6:
+            fading = self._worth * math.exp(-self.still_s / self._stillness_s)
+            still = (
+                self._seen_at,
+                (0, 0),
+                fading,
+                self.half_size,
+                (*(0.3 * self.half_size), 0, 0),
+                standing,
+            )
+            fields = [
+                np.concatenate((rows, [row])) for rows, row in zip(fields, still, strict=True)
+            ]
+        return Candidates(*fields)
+
+    def seen(self, things: Things, index: int, weights: Array, gaze: GazeState) -> None:
+        """Learn its size and colours from the thing that the IMM took, whose cells have `weights`."""
+        dt, share = self._motion.dt, float(things.mass[index]) / self.mass
+        self._seen_s += dt
+        self._seen_at, self.still_s = np.array(gaze.direction), 0.0
+        if share >= _DWINDLED:
+            self._dwindled_frames = 0
+        self._hiding = (share < _DWINDLED) * _pace(things.velocities[index])
+        memory_s = _SHRINKING_S if share < 0.85 else _GROWING_S
+        rate = max(dt / self._seen_s, -math.expm1(-dt / memory_s))
+        self.half_size += rate * (things.half_sizes[index] - self.half_size)
+        self.mass *= 1 + rate * (share - 1)
+        if share < _DWINDLED * self._pace:
+            return  # These would be the colours of what it is going behind.
+
+        self._usual_presence += rate * (self._presence - self._usual_presence)
+        around = np.zeros(self._motion.colours.shape[:2], bool)
+        around[self._box(2 * self.half_size + 3 * _DEGREE)] = True
+        around.ravel()[self._cells.index] = ~self._in_column
+        around[self._box(self.half_size)] = False
+        self._likeness.learn(self._bins[self._cells.index], weights, self._bins[around.ravel()], dt)
+
+    def stood(self) -> None:
+        """Note that the IMM took it to be standing still."""
+        self.still_s += self._motion.dt
+        if self.still_s > BLINK_S:
+            self._dwindled_frames, self._hiding = 0, 0.0
+
+    def valued(self, strength: float, saliency: float, is_travelling: bool) -> None:
+        """Remember what it was worth when seen."""
+        dt = self._motion.dt
+        self._strength = max(strength, self._strength * math.exp(-dt / _STRENGTH_MEMORY_S))
+        self._worth = saliency
+        memory_s = BLINK_S if is_travelling else 2 * self._stillness_s
+        self.journey += (is_travelling - self.journey) * -math.expm1(-dt / memory_s)
+
+    @property
+    def _stillness_s(self) -> float:
+        """Someone who has come close matters even when they stop, so they fade far slower."""
+        nearness = (2 * float(self.half_size[1]) - _FAR_HEIGHT) / (_NEAR_HEIGHT - _FAR_HEIGHT)
+        return self._far_stillness_s * (1 + _NEAR_STILLNESS * min(1.0, max(0.0, nearness)))
+
+    def _affinity(self, things: Things, members: Array, share: Array) -> Array:
+        """From 0 to 1: how well each thing fits the target."""
+        unlike = np.maximum(0.8 - members @ self._like / things.mass, 0) / 0.2
+        resized = np.maximum(abs(np.log(share)) - 0.7, 0)
+        # The last sliver of a traveller clings to the edge that hides it, and seems to stop there.
+        sliver = self._pace * np.maximum(4 - 10 * share, 0)
+        # Nor is it whoever comes out from behind that edge going the other way.
+        contrary = np.maximum(velocity_gap(things.velocities @ (1, 1j), self._velocity) - 1.2, 0)
+        misfit = (
+            unlike**2
+            + resized**2 / 2
+            + 2 * sliver**2
+            + 10 * self._hiding * self._pace**4 * contrary**2
+        )
+        affinity: Array = np.exp(-misfit)
+        return affinity
+
+    def _standing(self) -> float:
         """From 0 to 1: how surely it stands where it was last seen, with no motion to show it."""
-        box = self._box(self.seen_at, 0.8 * self.half_size)
+        box = self._box(0.8 * self.half_size)
         like = self._likeness.of(self._bins.reshape(self._motion.colours.shape[:2])[box])
-        if like.sum() <= 0.55 * like.size:
+        self._presence = float((like**3).sum()) / max(like.size, 1)
+        if self._presence <= 0.4 * self._usual_presence:
             return 0.0
         # Only its own body counts, not someone who passes beside or behind it.
         stirring = like[self._motion.moving[box]].sum() / min(like.sum(), 2 * self.mass)
         return math.exp(-((stirring / 0.1) ** 2) - 8 * self._hiding)
 
-    def seen(
-        self, things: Things, index: int, weights: Array, strength: float, gaze: GazeState
-    ) -> None:
-        """Learn from the thing that the IMM took for the target, whose cells have `weights`."""
-        dt, mass = self._motion.dt, float(things.mass[index])
-        self._seen_s += dt
-        self.was_dwindling = mass < _DWINDLED * self.mass
-        self._hiding = self.was_dwindling * _pace(things.velocities[index])
-        share = max(
-            dt / self._seen_s,
-            -math.expm1(-dt / (_SHRINKING_S if mass < 0.85 * self.mass else _GROWING_S)),
-        )
-        self.half_size += share * (things.half_sizes[index] - self.half_size)
-        self.mass += share * (mass - self.mass)
-        self.strength = max(strength, self.strength * math.exp(-dt / _STRENGTH_MEMORY_S))
-        self.seen_at, self.still_s = np.array(gaze.direction), 0.0
-        if mass < (_DWINDLED * self._pace) * self.mass:
-            return  # These would be the colours of what it is going behind.
-
-        around = np.zeros(self._motion.colours.shape[:2], bool)
-        around[self._box(self.seen_at, 2 * self.half_size + 3 * _DEGREE)] = True
-        around.ravel()[self._cells.index] = True
-        around[self._box(self.seen_at, self.half_size)] = False
-        around.ravel()[self._cells.index[self._in_column]] = False
-        self._likeness.learn(self._bins[self._cells.index], weights, self._bins[around.ravel()], dt)
-
-    def _box(self, centre: Array, half_size: Array) -> tuple[slice, slice]:
-        """Return the rows and columns of the cells within `half_size` of `centre`."""
+    def _box(self, half_size: Array) -> tuple[slice, slice]:
+        """Return the rows and columns of the cells within `half_size` of where it was last seen."""
         grid = self._motion.grid
-        middle = grid.pixels(centre, self._motion.pose).tolist()
+        middle = grid.pixels(self._seen_at, self._motion.pose).tolist()
         columns, rows = (
             slice(max(round(at - reach), 0), max(round(at + reach) + 1, 0))
             for at, reach in zip(middle, (half_size * grid.focal_px).tolist(), strict=True)

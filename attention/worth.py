@@ -15,8 +15,8 @@ _SMALL_MASS = 4
 
 def strength(things: Things, past: Past) -> Array:
     """The map's saliency on each thing, less for one that is tiny or only just seen."""
-    size = things.mass / (things.mass + _SMALL_MASS)
-    strength: Array = 0.5 * (0.3 + things.saliency) * size * maturity(past) ** 2
+    size = things.mass / (things.mass + 2 * _SMALL_MASS)
+    strength: Array = 0.55 * (0.3 + things.saliency) * size * maturity(past) ** 2
     return strength
 
 
@@ -25,7 +25,7 @@ def journey(things: Things, past: Past) -> Array:
     distance = abs(past.travel)
     along = (past.shift * past.travel.conjugate()).real / (distance + 1e-9)
     # Something small that has kept straight on, such as a far walker, need not go as far.
-    short = np.minimum(_JOURNEY / 5 + 2 * things.half_sizes.min(axis=1), _JOURNEY)
+    short = np.minimum(_JOURNEY / 4 + things.half_sizes.min(axis=1), _JOURNEY)
     needed = np.where((past.evidence > 1) & (distance > 0.8 * past.path), short, _JOURNEY)
     journey: Array = (3 * np.minimum(distance, 1.3 * along) / needed - 2).clip(0, 1)
     return journey

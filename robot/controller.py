@@ -3,7 +3,6 @@
 import math
 
 from saccadia.attention.cues import Cue
-from saccadia.attention.modes import Mode
 from saccadia.attention.presets import AttentionSettings
 from saccadia.attention.sight import Eyesight
 from saccadia.attention.watcher import Focus, make_watcher
@@ -56,7 +55,9 @@ class Controller(Policy):
         self._focus_age = 0.0
         self._map: Array | None = None
         self._targets = 0
-        self._in_flight = False
+        self._jump: Focus | None = None
+        """What began the saccade that the head is still making."""
+        self._was_ordered = False
 
     def decide(self, view: View) -> Decision:
         self._perceive(view)
@@ -69,19 +70,17 @@ class Controller(Policy):
         pan, tilt = gaze.direction.advanced(gaze.velocity, self._focus_age)
         direction = Pose(pan, tilt + self.settings.aim_height * focus.half_height)
         # The IMM's saccade is over in a frame, but the head's lasts until it lands.
-        self._in_flight &= (
-            separation(self.context.rig.limits.in_range(direction), view.pose) > _LANDED
-        )
-        mode, probabilities, reason = gaze.mode, gaze.probabilities, focus.reason
-        if self._in_flight:
-            mode, probabilities, reason = (
-                Mode.SACCADE,
-                self._jump.gaze.probabilities,
-                self._jump.reason,
-            )
-        aim = Aim(direction, gaze.velocity)
+        if separation(self.context.rig.limits.in_range(direction), view.pose) <= _LANDED:
+            self._jump = None
+        told = self._jump or focus
         return Decision(
-            aim, reason, mode, probabilities, self._map, focus.candidates, self._targets
+            Aim(direction, gaze.velocity),
+            told.reason,
+            told.gaze.mode,
+            told.gaze.probabilities,
+            self._map,
+            focus.candidates,
+            self._targets,
         )
 
     def _perceive(self, view: View) -> None:
@@ -98,10 +97,10 @@ class Controller(Policy):
                 self._watcher.release()
                 self._focus = Focus(reason="no new pictures")
             return
-        if self.order is not None:
-            # Once the order ends, attention starts from what is then in view.
-            self._watcher.release()
+        if self._was_ordered and self.order is None:
+            self._watcher.release()  # Attention starts from what is now in view.
+        self._was_ordered = self.order is not None
         self._focus, self._focus_age = self._watcher.update(sight), view.frame_age
         self._map = sight.saliency if sight.marked is None else sight.saliency.clip(0, 1)
         if self._focus.gaze.jumped and self.settings.selection != "paper":
-            self._targets, self._in_flight, self._jump = self._targets + 1, True, self._focus
+            self._targets, self._jump = self._targets + 1, self._focus
