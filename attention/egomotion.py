@@ -105,13 +105,13 @@ def _fit_homography(points: Array, shift: Array, weight: Array) -> Array:
     x, y = (points.sum(axis=0) / len(points)).tolist()
     place = np.ones((len(points), 3))
     place[:, :2] = (points - (x, y)) / _UNIT_PX
-    design = np.zeros((len(points), 2, 8))
+    design: Array = np.zeros((len(points), 2, 8))
     design[:, 0, :3] = design[:, 1, 3:6] = place
     design[:, :, 6:] = -place[:, :2, None] * place[:, None, :2]
     design, wanted = design.reshape(-1, 8), shift.ravel().astype(float)
     for scale_px in (0.3, 0.15, 0.0):
         weighted = design.T * weight.repeat(2)
-        fit = cv2.solve(weighted @ design + _RIDGE, weighted @ wanted[:, None])[1].ravel()
+        fit: Array = cv2.solve(weighted @ design + _RIDGE, weighted @ wanted[:, None])[1].ravel()
         if scale_px:
             squared = (design @ fit - wanted) ** 2
             weight = 1 / (1 + (squared[::2] + squared[1::2]) / scale_px**2) ** 2

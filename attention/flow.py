@@ -80,7 +80,7 @@ def sparse_flow(before: Image, after: Image, changed: Array, cell_px: int) -> Ce
 
 def farneback_flow(before: Image, after: Image, cell_px: int) -> CellFlow:
     """Measure Farnebäck's dense flow, as the paper does, and average it over every cell."""
-    backward = np.empty((*after.shape, 2), np.float32)
+    backward: Array = np.empty((*after.shape, 2), np.float32)
     backward = cv2.calcOpticalFlowFarneback(after, before, backward, 0.5, 3, 15, 3, 5, 1.2, 0)
     shift = -cell_means(backward, cell_px).reshape(-1, 2)
     return CellFlow(np.arange(len(shift)), shift, np.zeros(len(shift), np.float32))

@@ -64,7 +64,8 @@ class Motion:
     @property
     def saliency(self) -> Array:
         """The fused map: the mean of the two conspicuity maps."""
-        return cv2.addWeighted(self.conspicuity[0], 0.5, self.conspicuity[1], 0.5, 0)
+        fused: Array = (self.conspicuity[0] + self.conspicuity[1]) / 2
+        return fused
 
     @property
     def moving(self) -> Array:

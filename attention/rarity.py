@@ -101,4 +101,5 @@ def self_information(channels: Array, floor: float) -> Array:
     # Nearly all of a row is in its first bin, so only the rest is counted.
     counts = np.bincount(bins[is_raised], minlength=256)
     counts[first] = size - counts[: count * _BINS].reshape(count, _BINS).sum(axis=1)
-    return cv2.LUT(bins, np.log(size / np.maximum(counts, 1)).astype(np.float32))
+    information: Array = cv2.LUT(bins, np.log(size / np.maximum(counts, 1)).astype(np.float32))
+    return information

@@ -27,7 +27,7 @@ class Sight(NamedTuple):
 
 def cue_map(cue: Cue, image: Image, grid: Pinhole) -> Array:
     """Return what a user's cue adds to a map that peaks at about 1."""
-    values = call_cue(cue, image, (grid.width, grid.height)).clip(0)
+    values: Array = call_cue(cue, image, (grid.width, grid.height)).clip(0)
     return values * np.float32(_CUE_WEIGHT / max(1.0, float(values.max())))
 
 

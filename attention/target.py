@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +57,8 @@ class Target:
     def wander(self) -> Array:
         """How freely its centre and velocity stray, a root second. A near thing's do so more."""
         wide, high = self.half_size.tolist()
-        return np.array([0.25 * wide, 0.25 * high, max(wide, high), 0.3 * high])
+        bob = high * min(1.0, 2 * high / _NEAR_HEIGHT) ** 2
+        return np.array([0.25 * wide, 0.25 * bob, max(wide, high), 0.3 * bob])
 
     @property
     def is_worth_waiting_for(self) -> bool:
@@ -72,11 +74,11 @@ class Target:
         """
         self.age_s += motion.dt
         self._motion, self._cells, self._bins = motion, cells, colour_bins(motion.colours)
-        self._like = self._likeness.of(self._bins[cells.index])
+        self._like = self._likeness.of(self._bins[cells.flat])
         self._velocity, self._pace = complex(*gaze.velocity), _pace(gaze.velocity)
         self._expected = np.array(gaze.direction.advanced(gaze.velocity, motion.dt / 2))
         # People are columns, and often only their feet show motion at first: let it grow upright.
-        self._reach = (1.3, 1.8) * self.half_size + (1 + 3 * unseen_s) * _DEGREE
+        self._reach = self.half_size * (1.3, 1.8) + (1 + 3 * unseen_s) * _DEGREE
         offsets = cells.directions - self._expected
         squared = (offsets / self._reach) ** 2
         gap = velocity_gap(cells.rates @ (1, 1j), self._velocity, _LOOMING * np.hypot(*offsets.T))
@@ -118,7 +120,7 @@ class Target:
         doubt = candidates.doubt.copy()
         doubt[:, :2] += abs(things.half_sizes - self.half_size)
         doubt[:, 2:] += np.maximum(1 - share, 0)[:, None] ** 2 * abs(self._velocity)
-        fields = [
+        fields: list[Any] = [
             candidates.directions,
             candidates.velocities,
             # It is worth no less for being half hidden.
@@ -129,7 +131,7 @@ class Target:
         ]
         if (standing := self._standing()) > 1e-6:
             fading = self._worth * math.exp(-self.still_s / self._stillness_s)
-            still = (
+            still: tuple[Any, ...] = (
                 self._seen_at,
                 (0, 0),
                 fading,
@@ -143,7 +145,7 @@ class Target:
         return Candidates(*fields)
 
     def seen(self, things: Things, index: int, weights: Array, gaze: GazeState) -> None:
-        """Learn its size and colours from the thing that the IMM took, whose cells have `weights`."""
+        """Learn its size and colours from the thing that the IMM took, with cell `weights`."""
         dt, share = self._motion.dt, float(things.mass[index]) / self.mass
         self._seen_s += dt
         self._seen_at, self.still_s = np.array(gaze.direction), 0.0
@@ -160,9 +162,9 @@ class Target:
         self._usual_presence += rate * (self._presence - self._usual_presence)
         around = np.zeros(self._motion.colours.shape[:2], bool)
         around[self._box(2 * self.half_size + 3 * _DEGREE)] = True
-        around.ravel()[self._cells.index] = ~self._in_column
+        around.ravel()[self._cells.flat] = ~self._in_column
         around[self._box(self.half_size)] = False
-        self._likeness.learn(self._bins[self._cells.index], weights, self._bins[around.ravel()], dt)
+        self._likeness.learn(self._bins[self._cells.flat], weights, self._bins[around.ravel()], dt)
 
     def stood(self) -> None:
         """Note that the IMM took it to be standing still."""

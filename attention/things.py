@@ -22,7 +22,7 @@ _APART = 1.25
 
 def velocity_gap(a: Array, b: Array | complex, slack: Array | float = 0.0) -> Array:
     """Return how unlike two complex velocities are: 1 is about the least that the eye notices."""
-    gap: Array = abs(a - b) / (_SLOW + slack + 0.2 * (abs(a) + abs(b)))
+    gap: Array = np.abs(a - b) / (_SLOW + slack + 0.2 * (np.abs(a) + np.abs(b)))
     return gap
 
 
@@ -32,7 +32,7 @@ _AGREEMENT = np.exp(-3 * velocity_gap(_VELOCITIES[:, None], _VELOCITIES) ** 2)
 class Cells(NamedTuple):
     """The n cells of one frame that may belong to something."""
 
-    index: Array
+    flat: Array
     """Flat indices into the grid."""
     directions: Array
     rates: Array
@@ -74,9 +74,9 @@ def worthwhile_cells(motion: Motion, saliency: Array, marked: Array | None) -> C
 def blobs(cells: Cells, shape: tuple[int, int]) -> Array:
     """Number each cell by the group of neighbours that it is in."""
     mask = np.zeros(shape, np.uint8)
-    mask.ravel()[cells.index] = 1
+    mask.ravel()[cells.flat] = 1
     _, labels = cv2.connectedComponents(cv2.dilate(mask, _BRIDGE), connectivity=8)
-    return labels.ravel()[cells.index]
+    return labels.ravel()[cells.flat]
 
 
 def split(cells: Cells, blob: Array, most: int) -> Array:
@@ -98,7 +98,8 @@ def split(cells: Cells, blob: Array, most: int) -> Array:
     group -= group & is_stray[blob]
     weight[1::2] *= ~is_stray
     best = np.argsort(-weight, kind="stable")[:most]
-    return np.equal(best[weight[best] > 1, None], group).astype(float)
+    members: Array = np.equal(best[weight[best] > 1, None], group).astype(float)
+    return members
 
 
 def describe(members: Array, cells: Cells, cell_angle: float, dt: float) -> Things:

@@ -34,7 +34,8 @@ class Zone(Settings):
 
 @lru_cache(maxsize=1024)
 def _corners(pan_deg: tuple[float, float], tilt_deg: tuple[float, float]) -> Array:
-    return np.radians(np.sort((pan_deg, tilt_deg)).T)
+    corners: Array = np.radians(np.sort((pan_deg, tilt_deg)).T)
+    return corners
 
 
 class PriorityZone(Zone):

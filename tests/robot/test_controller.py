@@ -98,8 +98,14 @@ def test_a_cue_draws_the_gaze_to_something_still():
 
 
 @pytest.mark.parametrize(
-    ("policy", "preset"), [("paper", None), ("argmax", None), ("attention", "viewer")]
+    "settings",
+    [
+        {"policy": "argmax"},
+        {"preset": "viewer"},
+        # As printed, the paper finds sensor noise rarer than the mover.
+        {"policy": "paper", "motion": {"noise_floor": 2.2}},
+    ],
 )
-def test_the_other_ways_to_choose_also_turn_towards_a_lone_mover(policy, preset):
-    last = play(1.5, ball((2.5, 1.5), (1, 1.5), speed_m_s=0.5), policy=policy, preset=preset)[-1]
+def test_the_other_ways_to_choose_also_turn_towards_a_lone_mover(settings):
+    last = play(1.5, ball((2.5, 1.5), (1, 1.5), speed_m_s=0.5), **settings)[-1]
     assert np.degrees(gap(last.truth.pose, last.truth.targets[0])) < 6
