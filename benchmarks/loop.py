@@ -93,7 +93,8 @@ def episode(env, policy, seed, steps):
 def main(scenario, seeds):
     cv2.setNumThreads(1)
     print(
-        "| Camera | Plain: step + policy, ms | Ours: step + policy, ms | Step | Loop | Loops a second | Peak memory |"
+        "| Camera | Plain: step + policy, ms | Ours: step + policy, ms | Step | Loop "
+        "| Loops a second | Peak memory |"
     )
     print("|---|---|---|---|---|---|---|")
     for width, height in (320, 240), (84, 84), (1280, 720):
