@@ -28,7 +28,10 @@ class Zone(Settings):
     def holds(self, directions: Array, margin: float = 0.0) -> Array:
         """Tell which of (..., 2) directions lie in the zone, or within `margin` radians of it."""
         low, high = _corners(self.pan_deg, self.tilt_deg)
-        inside: Array = ((low - margin <= directions) & (directions <= high + margin)).all(axis=-1)
+        # Measured round the circle, as a picture's pan may run on past ±180°.
+        inside: Array = ((directions - (low - margin)) % math.tau <= high - low + 2 * margin).all(
+            axis=-1
+        )
         return inside
 
 

@@ -121,8 +121,14 @@ class Pinhole:
         return rays
 
     def directions(self, pixels: Array, pose: Pose) -> Array:
-        """Turn (..., 2) pixels, seen from `pose`, into (..., 2) pan and tilt."""
-        return to_directions(self.rays(pixels, pose))
+        """Turn (..., 2) pixels, seen from `pose`, into (..., 2) pan and tilt.
+
+        Pan runs on past ±180° instead of wrapping, so that what is just beyond the end of the
+        head's range is not taken to lie at its other end.
+        """
+        directions = to_directions(self.rays(pixels, pose))
+        directions[..., 0] -= math.tau * np.rint((directions[..., 0] - pose.pan) / math.tau)
+        return directions
 
     def pixels(self, directions: Array, pose: Pose) -> Array:
         """Turn (..., 2) pan and tilt into (..., 2) pixels; what lies behind lands far outside."""

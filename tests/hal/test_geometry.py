@@ -8,7 +8,7 @@ from pytest import approx
 from saccadia.hal.geometry import Pinhole, Pose, separation, to_rays
 
 CAMERA = Pinhole.from_fov(320, 240, math.radians(60))
-poses = st.builds(Pose, st.floats(-2.5, 2.5), st.floats(-0.8, 0.8))
+poses = st.builds(Pose, st.floats(-3, 3), st.floats(-0.8, 0.8))
 pixels = st.tuples(st.floats(0, 319), st.floats(0, 239)).map(np.array)
 
 
@@ -38,3 +38,8 @@ def test_the_homography_keeps_a_pixel_on_its_direction(pose, pixel):
 @given(poses, poses)
 def test_separation_is_the_angle_between_the_rays(a, b):
     assert math.cos(separation(a, b)) == approx(to_rays(np.array(a)) @ to_rays(np.array(b)))
+
+
+def test_pan_does_not_wrap_within_a_picture():
+    left_edge = CAMERA.directions(np.array([-0.5, 119.5]), Pose.from_degrees(158, 0))
+    assert np.degrees(left_edge) == approx([188, 0])
