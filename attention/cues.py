@@ -3,19 +3,25 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-import cv2
 import numpy as np
 
+from saccadia.attention.maps import resize, unit_range
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.errors import InputError
+from saccadia.hal.geometry import Pinhole
 from saccadia.hal.plugins import load_callable
 
 Cue: TypeAlias = Callable[[Image], Array]
 """From a uint8 RGB picture to a 2-D map of any size that covers it. Higher draws the eye."""
 
+_CUE_WEIGHT = 2.0
+"""A user's cue at full strength outshines whatever else is in the map."""
 
-def load_cue(source: str | Cue) -> Cue:
-    """Pass a cue through, or build the one that `module:factory` names."""
+
+def load_cue(source: str | Cue | None) -> Cue | None:
+    """Pass a cue through, or build the one that `module:factory` names, if any."""
+    if not source:
+        return None
     if not isinstance(source, str):
         return source
     factory = load_callable(source)
@@ -28,11 +34,15 @@ def load_cue(source: str | Cue) -> Cue:
     return cue
 
 
-def call_cue(cue: Cue, image: Image, size: tuple[int, int]) -> Array:
-    """Return the cue's map of `image` as float32 of `size` (width, height), values unchanged."""
-    name = getattr(cue, "__name__", type(cue).__name__)
-    # The cue gets a copy, since detectors often draw on what they are given.
-    return fit_map(cue(image.copy()), size, f"the map from {name}")
+def own_map(saliency: Cue, image: Image, grid: Pinhole) -> Array:
+    """Return a user's saliency map on `grid`, from 0 to 1."""
+    return unit_range(_call(saliency, image, grid))
+
+
+def cue_map(cue: Cue, image: Image, grid: Pinhole) -> Array:
+    """Return what a user's cue adds to a map on `grid` that peaks at about 1."""
+    values: Array = _call(cue, image, grid).clip(0)
+    return values * np.float32(_CUE_WEIGHT / max(1.0, float(values.max())))
 
 
 def fit_map(values: object, size: tuple[int, int], source: str) -> Array:
@@ -49,15 +59,7 @@ def fit_map(values: object, size: tuple[int, int], source: str) -> Array:
     return resize(array, size)
 
 
-def resize(picture: Array, size: tuple[int, int]) -> Array:
-    """Scale a picture or map to `size` (width, height), without aliasing or blocks."""
-    if picture.shape[1::-1] == size:
-        return picture
-    method = cv2.INTER_AREA if picture.shape[1] > size[0] else cv2.INTER_LINEAR
-    return cv2.resize(picture, size, interpolation=method)
-
-
-def unit_range(values: Array) -> Array:
-    """Stretch a map over 0 to 1; a flat one becomes 0."""
-    shifted: Array = values - values.min()
-    return shifted / (shifted.max() or 1)
+def _call(cue: Cue, image: Image, grid: Pinhole) -> Array:
+    name = getattr(cue, "__name__", type(cue).__name__)
+    # The cue gets a copy, since detectors often draw on what they are given.
+    return fit_map(cue(image.copy()), (grid.width, grid.height), f"the map from {name}")

@@ -33,7 +33,12 @@ def relight(before: Image, after: Image, homography: Array) -> Image:
     now = after[::_SPARSE, ::_SPARSE]
     to_sparse = _TO_SPARSE @ homography
     then = cv2.warpPerspective(before, to_sparse, now.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
-    return cv2.convertScaleAbs(before, alpha=median((now + np.float32(1)) / (then + np.float32(1))))
+    return cv2.convertScaleAbs(before, alpha=brightening(then, now))
+
+
+def brightening(before: Image, after: Image) -> float:
+    """Return by what factor the light rose between two aligned pictures, whatever moved."""
+    return median((after + np.float32(1)) / (before + np.float32(1)))
 
 
 def median(values: Array) -> float:

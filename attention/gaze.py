@@ -107,9 +107,9 @@ class Gaze:
         self.unseen_s = 0.0
         """How long the target has been missing from the candidates."""
 
-    def release(self, direction: Pose | None = None) -> None:
-        """Let go of the target and rest at `direction`, or else where the gaze is."""
-        self.state = GazeState(self.state.direction if direction is None else direction)
+    def release(self) -> None:
+        """Let go of the target, and rest where the gaze is."""
+        self.state = GazeState(self.state.direction)
         self._urge = self.unseen_s = 0.0
 
     def update(

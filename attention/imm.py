@@ -153,9 +153,8 @@ class GazeImm(IMMEstimator):  # type: ignore[misc]
             extra_noise: n × m further variances, for candidates that are less sure.
         """
         states, covariances = self._stacked()
-        sigmas = states[:, None] + self._sigma_offsets @ np.linalg.cholesky(covariances).swapaxes(
-            1, 2
-        )
+        roots = np.linalg.cholesky(covariances).swapaxes(1, 2)
+        sigmas = states[:, None] + self._sigma_offsets @ roots
         for mode, points, measured in zip(self.filters, sigmas, measure(sigmas), strict=True):
             mode.expect(points, measured, np.diag(noise))
         residuals = measurements - np.array([mode.expected for mode in self.filters])[:, None]

@@ -17,9 +17,12 @@ from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.settings import Settings
 
-_WORKING_PIXELS = 320 * 240
-_SHORTEST_STEP_S = 1 / 45
+CELL_PX = 5
+"""The side of a cell, in all but tiny pictures."""
+SHORTEST_STEP_S = 1 / 45
 """Faster frames are passed over: between them, slow things move by less than noise."""
+
+_WORKING_PIXELS = 320 * 240
 _POSE_MEMORY_S = 0.3
 """How long the picture's correction to the reported pose lasts."""
 _LANDMARK_GRADIENT = 1.0
@@ -94,7 +97,7 @@ class MotionSaliency:
     ) -> None:
         self._settings, self._ignore = settings, ignore
         reduction = max(1, round(math.sqrt(camera.width * camera.height / _WORKING_PIXELS)))
-        self._cell_px = 5 if max(camera.width, camera.height) >= 200 * reduction else 3
+        self._cell_px = CELL_PX if max(camera.width, camera.height) >= 200 * reduction else 3
         columns, rows = (
             max(2, round(side / reduction / self._cell_px))
             for side in (camera.width, camera.height)
@@ -124,7 +127,7 @@ class MotionSaliency:
             None for the first picture, and for one that follows too soon to tell anything new.
         """
         self._waited += dt
-        if self._before is not None and self._waited < _SHORTEST_STEP_S:
+        if self._before is not None and self._waited < SHORTEST_STEP_S:
             return None
         dt, self._waited = self._waited, 0.0
         size = (self._camera.width, self._camera.height)

@@ -34,15 +34,11 @@ class PaperGaze:
         self._dynamics, self._camera = dynamics, camera
         self._noise = np.full(2, (math.radians(settings.position_noise_deg) * camera.focal_px) ** 2)
         self._imm = GazeImm()
-        self.release(Pose())
-
-    def release(self, direction: Pose) -> None:
-        """Start afresh at `direction`, from the means of eq. 16."""
         self._imm.restart(np.zeros(STATE_SIZE), np.full(STATE_SIZE, 0.1), np.full(len(Mode), 1 / 3))
-        per_pixel = -1 / self._camera.focal_px / _FRAME_S ** np.array([1, 1, 2, 2])
-        for mode, mean in zip(self._imm.filters, self._dynamics.means, strict=True):
-            mode.x = np.array([*direction, *(per_pixel * mean[:4]), mean[4]])
-        self.state = GazeState(direction)
+        per_pixel = -1 / camera.focal_px / _FRAME_S ** np.array([1, 1, 2, 2])
+        for mode, mean in zip(self._imm.filters, dynamics.means, strict=True):
+            mode.x = np.array([0.0, 0.0, *(per_pixel * mean[:4]), mean[4]])
+        self.state = GazeState()
         self.maxima = np.empty((0, 2))
         """The pan and tilt of the latest map's local maxima, highest first."""
 

@@ -5,14 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from saccadia.attention import zones
-from saccadia.attention.cues import Cue, call_cue, load_cue, unit_range
+from saccadia.attention.cues import Cue, cue_map, load_cue, own_map
 from saccadia.attention.motion import Motion, MotionSaliency
 from saccadia.attention.presets import AttentionSettings
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
 
-_CUE_WEIGHT = 2.0
-"""A user's cue at full strength outshines whatever else is in the map."""
 _STANDS_OUT = 0.5
 
 
@@ -23,12 +21,6 @@ class Sight(NamedTuple):
     saliency: Array
     marked: Array | None
     """The cells worth a look, moving or not; None when those are just the moving ones."""
-
-
-def cue_map(cue: Cue, image: Image, grid: Pinhole) -> Array:
-    """Return what a user's cue adds to a map that peaks at about 1."""
-    values: Array = call_cue(cue, image, (grid.width, grid.height)).clip(0)
-    return values * np.float32(_CUE_WEIGHT / max(1.0, float(values.max())))
 
 
 class Eyesight:
@@ -51,8 +43,8 @@ class Eyesight:
         self._ignore = settings.ignore
         self._motion = MotionSaliency(settings.motion, camera, settings.ignore)
         self.grid = self._motion.grid
-        self._own = saliency or (load_cue(settings.saliency) if settings.saliency else None)
-        self._cue = cue or (load_cue(settings.cue) if settings.cue else None)
+        self._own = load_cue(saliency or settings.saliency)
+        self._cue = load_cue(cue or settings.cue)
         self._viewer = None
         if settings.map == "viewer" and self._own is None:
             from saccadia.attention.viewer.fusion import FusionSettings, ViewerMap
@@ -71,7 +63,7 @@ class Eyesight:
             return None
         saliency, marked = motion.saliency, None
         if self._own is not None:
-            saliency = unit_range(call_cue(self._own, image, (self.grid.width, self.grid.height)))
+            saliency = own_map(self._own, image, self.grid)
             marked = saliency > _STANDS_OUT
         elif self._viewer is not None:
             saliency = self._viewer.update(image, motion)

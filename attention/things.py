@@ -106,12 +106,7 @@ def describe(members: Array, cells: Cells, cell_angle: float, dt: float) -> Thin
     """Summarise each row of a k × n membership, whose weights run from 0 to 1."""
     mass = members.sum(axis=1)
     features = np.column_stack(
-        (
-            cells.directions,
-            cells.directions**2,
-            cells.reliability,
-            cells.saliency,
-        )
+        (cells.directions, cells.directions**2, cells.reliability, cells.saliency)
     )
     means = members @ features / mass[:, None]
     centres = means[:, :2]

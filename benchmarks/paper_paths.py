@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from saccadia.attention.cues import unit_range
 from saccadia.attention.itti import itti_koch
+from saccadia.attention.maps import unit_range
 from saccadia.attention.modes import Mode
 from saccadia.attention.viewer.predictor import Prediction, Predictor
 from saccadia.scenarios import gaze_metrics as metrics

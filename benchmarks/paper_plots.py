@@ -5,7 +5,7 @@ from matplotlib.patches import Ellipse
 from paper_paths import CENTRE, PATHS, PEOPLE, overlaps, roc_samples
 from sklearn.metrics import roc_curve
 
-from saccadia.attention.cues import resize, unit_range
+from saccadia.attention.maps import resize, unit_range
 from saccadia.attention.modes import Mode
 from saccadia.robot.theme import MODE_COLOURS
 from saccadia.scenarios.gaze_metrics import peak_place, score_places

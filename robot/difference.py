@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from saccadia.attention.egomotion import leftover_motion, median
+from saccadia.attention.egomotion import brightening, leftover_motion
 from saccadia.hal.arrays import Image
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.robot.observation import View
@@ -36,7 +36,7 @@ class FrameDifference:
         if pose != view.frame_pose:
             before = self._aligned(before, pose, grey, view.frame_pose)
         # Flicker and auto-exposure scale the whole picture.
-        gain = median((grey[::4, ::4] + np.float32(1)) / (before[::4, ::4] + np.float32(1)))
+        gain = brightening(before[::4, ::4], grey[::4, ::4])
         change = cv2.GaussianBlur(grey - before * np.float32(gain), (3, 3), 0)
         mask = (np.abs(change) > threshold).astype(np.uint8)
         return cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK)

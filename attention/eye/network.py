@@ -110,11 +110,11 @@ def train_network(
         weights[-1] = np.pad(weights[-1], ((0, 0), (0, 1)))
         biases[-1] = np.append(biases[-1], -100)
     layers = [
-        Layer(weights=plain(w), biases=plain(b)) for w, b in zip(weights, biases, strict=True)
+        Layer(weights=_plain(w), biases=_plain(b)) for w, b in zip(weights, biases, strict=True)
     ]
-    return Network(low=plain(low), high=plain(high), layers=tuple(layers))
+    return Network(low=_plain(low), high=_plain(high), layers=tuple(layers))
 
 
-def plain(values: Array) -> Any:
+def _plain(values: Array) -> Any:
     """Return nested lists of numbers, rounded so that the model's file stays small."""
     return values.astype(float).round(5).tolist()

@@ -9,13 +9,13 @@ import math
 import cv2
 import numpy as np
 
-from saccadia.attention.cues import resize
 from saccadia.attention.itti import itti_koch
-from saccadia.attention.motion import Motion
+from saccadia.attention.maps import resize
+from saccadia.attention.motion import CELL_PX, Motion
 from saccadia.attention.viewer.faces import SIDE_STEP_PX, FaceFinder
 from saccadia.hal.arrays import Array, Image
 
-_CELL_PX = 8
+_FACE_CELL_PX = 8
 """Faces are sought at this many pixels a cell."""
 
 CENTRE_CUES = ("off_centre_across", "off_centre_down", "off_centre_early")
@@ -108,12 +108,12 @@ def _blobs(grid: tuple[int, int], cells: Array, spreads: Array, heights: Array) 
 
 
 def _face_maps(find_faces: FaceFinder, image: Image, grid: tuple[int, int]) -> Array:
-    width, height = (math.ceil(n * _CELL_PX / SIDE_STEP_PX) * SIDE_STEP_PX for n in grid)
+    width, height = (math.ceil(n * _FACE_CELL_PX / SIDE_STEP_PX) * SIDE_STEP_PX for n in grid)
     # Interpolating is much quicker than averaging, and as good until it skips pixels.
     scale = cv2.resize if image.shape[1] < 2 * width else resize
     faces = find_faces(scale(image, (width, height)))
     cells = (faces.centres + 0.5) / (width, height) * grid - 0.5
-    size, trust = faces.sizes / _CELL_PX, faces.scores**3
+    size, trust = faces.sizes / _FACE_CELL_PX, faces.scores**3
     spread = np.hypot(0.9, 0.22 * size)
     return np.stack(
         (
@@ -126,7 +126,7 @@ def _face_maps(find_faces: FaceFinder, image: Image, grid: tuple[int, int]) -> A
 
 
 def _appearance_maps(image: Image, grid: tuple[int, int]) -> Array:
-    fine = resize(image, (5 * grid[0], 5 * grid[1]))
+    fine = resize(image, (CELL_PX * grid[0], CELL_PX * grid[1]))
     edges = np.abs(cv2.Laplacian(cv2.cvtColor(fine, cv2.COLOR_RGB2GRAY), cv2.CV_32F))
     hues = cv2.split(cv2.cvtColor(resize(fine, grid), cv2.COLOR_RGB2Lab).astype(np.float32))[1:]
     maps = (

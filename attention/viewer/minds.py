@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from saccadia.attention.cues import Cue, call_cue, unit_range
+from saccadia.attention.cues import Cue, cue_map, own_map
 from saccadia.attention.dynamics import load_dynamics
 from saccadia.attention.gaze import GazeState
-from saccadia.attention.motion import Motion, MotionSaliency, MotionSettings
+from saccadia.attention.motion import SHORTEST_STEP_S, Motion, MotionSaliency, MotionSettings
 from saccadia.attention.presets import AttentionSettings
-from saccadia.attention.sight import Eyesight, cue_map
+from saccadia.attention.sight import Eyesight
 from saccadia.attention.viewer.features import CUES
 from saccadia.attention.viewer.fusion import FusionSettings, ViewerMap, fuse
 from saccadia.attention.viewer.scanpath import Eye, EyeSettings
@@ -19,8 +19,8 @@ from saccadia.attention.watcher import make_watcher
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole
 
-_GAZE_EVERY_S, _MAP_EVERY_S = 1 / 45, 1 / 21
-"""The least time between steps. The map costs most, and people take far longer to react."""
+_MAP_EVERY_S = 1 / 21
+"""The map costs most, and people take far longer than this to react."""
 _LONE_MOVER = CUES.index("lone_mover")
 _LONE_MOVER_GAIN = 2.5
 """The gaze's stronger pull to the centre must not keep it from the only thing that moves."""
@@ -84,7 +84,7 @@ class ViewerMind:
     def update(self, pictures: Pictures, dt: float) -> Glance | None:
         """Take in the next frame; None if it came too soon to tell anything new."""
         self._unseen_s += dt
-        if self._unseen_s < _GAZE_EVERY_S:
+        if self._unseen_s < SHORTEST_STEP_S:
             return None
         dt, self._unseen_s = self._unseen_s, 0.0
         self._map_age_s += dt
@@ -109,7 +109,7 @@ class ViewerMind:
         """Return the map to give out and the one to choose the gaze on, with the user's parts."""
         saliency, cue, _ = self._plugins
         if saliency is not None:
-            own = unit_range(call_cue(saliency, image, (self.grid.width, self.grid.height)))
+            own = own_map(saliency, image, self.grid)
             self._maps = own, own
         added = np.float32(0) if cue is None else cue_map(cue, image, self.grid)
         return self._maps[0] + added, self._maps[1] + added

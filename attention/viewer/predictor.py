@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from saccadia.attention.cues import Cue, load_cue, resize
+from saccadia.attention.cues import Cue, load_cue
 from saccadia.attention.gaze import GazeState
+from saccadia.attention.maps import resize
 from saccadia.attention.modes import Mode
+from saccadia.attention.motion import CELL_PX
 from saccadia.attention.presets import PRESETS
 from saccadia.attention.viewer.cuts import CutDetector
 from saccadia.attention.viewer.minds import Pictures, Plugins, RobotMind, ViewerMind, ViewerSettings
@@ -20,7 +22,6 @@ from saccadia.hal.geometry import Pinhole, Pose
 _CELLS = 64 * 36
 _MOST_ASPECT = 4
 """A longer strip is squeezed to this shape."""
-_MOTION_CELL_PX = 5
 
 
 class Prediction(NamedTuple):
@@ -72,15 +73,13 @@ class Predictor:
         aspect = min(max(width / height, 1 / _MOST_ASPECT), _MOST_ASPECT)
         # Four cells make one step of the face network's picture size.
         columns, rows = (4 * round(math.sqrt(_CELLS * a) / 4) for a in (aspect, 1 / aspect))
-        self._small_size = (columns * _MOTION_CELL_PX, rows * _MOTION_CELL_PX)
+        self._small_size = (columns * CELL_PX, rows * CELL_PX)
         self._working_size = (2 * self._small_size[0], 2 * self._small_size[1])
         # A user's detector gets every pixel.
         self.picture_size = (width, height) if saliency or cue else self._working_size
 
         camera = Pinhole.from_fov(*self._small_size, math.radians(fov_deg))
-        plugins = Plugins(
-            load_cue(saliency) if saliency else None, load_cue(cue) if cue else None, model
-        )
+        plugins = Plugins(load_cue(saliency), load_cue(cue), model)
         self.mind = (
             ViewerMind(ViewerSettings.parse(settings or {}, preset), camera, plugins)
             if preset == "viewer"

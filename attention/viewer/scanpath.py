@@ -6,17 +6,17 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from saccadia.attention.cues import resize, unit_range
 from saccadia.attention.dynamics import Dynamics
 from saccadia.attention.flow import track
 from saccadia.attention.gaze import Candidates, Gaze, GazeSettings, GazeState
+from saccadia.attention.maps import resize, unit_range
 from saccadia.attention.maxima import local_maxima
 from saccadia.attention.modes import Mode
+from saccadia.attention.motion import CELL_PX
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
 
 _PEAKS = 6
-_CELL_PX = 5
 _TARGET_RADIUS_CELLS = 2
 _SURROUNDINGS = 0.07
 """A standard deviation, as a share of the picture's width."""
@@ -93,10 +93,10 @@ class Eye:
 
     def _shifts(self, image: Image, cells: Array) -> Array:
         """Return how many cells the picture moved at n × 2 `cells`; 0 where it is blank."""
-        small = resize(image, (self._grid.width * _CELL_PX, self._grid.height * _CELL_PX))
+        small = resize(image, (self._grid.width * CELL_PX, self._grid.height * CELL_PX))
         before, self._grey = self._grey, cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
         if before is None or not len(cells):
             return np.zeros_like(cells)
-        points = ((cells + 0.5) * _CELL_PX - 0.5).astype(np.float32)
-        shifts: Array = track(before, self._grey, points, points, window_px=16)[0] / _CELL_PX
+        points = ((cells + 0.5) * CELL_PX - 0.5).astype(np.float32)
+        shifts: Array = track(before, self._grey, points, points, window_px=16)[0] / CELL_PX
         return shifts
