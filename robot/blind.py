@@ -6,12 +6,10 @@ from pydantic import Field
 
 from saccadia.attention.modes import Mode
 from saccadia.hal.contracts import Aim
-from saccadia.hal.geometry import Pose, separation
+from saccadia.hal.geometry import Pose
 from saccadia.hal.settings import Settings
 from saccadia.robot.observation import View
-from saccadia.robot.policy import Decision, Policy, PolicyContext
-
-_ARRIVED = math.radians(1)
+from saccadia.robot.policy import Decision, Policy, PolicyContext, has_arrived
 
 
 class Still(Policy):
@@ -50,7 +48,7 @@ class Random(Policy):
             pan, tilt = self.context.action_space.np_random.uniform(-1, 1, 2).tolist()
             offset = Pose.from_degrees(pan * settings.pan_deg, tilt * settings.tilt_deg)
             self._goal = limits.in_range(limits.home.advanced(offset, 1))
-        if separation(view.pose, self._goal) > _ARRIVED:
+        if not has_arrived(view.pose, self._goal):
             self._leave_at = math.inf
             return Decision(Aim(self._goal), "turning to a random direction", Mode.SACCADE)
         if not self.time < self._leave_at < math.inf:

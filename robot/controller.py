@@ -2,58 +2,31 @@
 
 import math
 
-from saccadia.attention.cues import Cue
-from saccadia.attention.presets import AttentionSettings
-from saccadia.attention.sight import Eyesight
 from saccadia.attention.watcher import Focus, make_watcher
 from saccadia.attention.zones import Zone
-from saccadia.hal.arrays import Array
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose, separation
-from saccadia.robot.exposures import ExposureTimer
 from saccadia.robot.idling import Idler
 from saccadia.robot.observation import View
-from saccadia.robot.policy import Decision, Policy, PolicyContext
+from saccadia.robot.policy import Decision
+from saccadia.robot.sighted import SightedPolicy
 
 _LANDED = math.radians(2)
 _STALE_S = 0.5
 """With no new picture for this long, or for three frames of a slow camera, the target is let go."""
 
 
-class Controller(Policy):
-    """The policies `attention` and `paper`.
-
-    Args:
-        context: The rig.
-        settings: One of the presets, perhaps changed.
-        saliency: A function from a picture to a map, which replaces the whole map.
-        cue: Another such function, whose map is added.
-    """
-
-    def __init__(
-        self,
-        context: PolicyContext,
-        settings: AttentionSettings,
-        *,
-        saliency: Cue | None = None,
-        cue: Cue | None = None,
-    ) -> None:
-        super().__init__(context)
-        self.settings = settings.complete()
-        self._eyesight = Eyesight(settings, context.rig.camera.pinhole, saliency, cue)
-        self._idler = Idler(context, settings)
-        self.forget()
+class Controller(SightedPolicy):
+    """The policies `attention` and `paper`."""
 
     def forget(self) -> None:
+        super().forget()
         rig = self.context.rig
         reach = Zone.model_construct(pan_deg=rig.limits.pan_deg, tilt_deg=rig.limits.tilt_deg)
         self._watcher = make_watcher(self.settings, rig.camera.pinhole, reach)
-        self._eyesight.reset()
-        self._idler.reset()
-        self._exposures = ExposureTimer()
+        self._idler = Idler(self.context, self.settings)
         self._focus = Focus()
         self._focus_age = 0.0
-        self._map: Array | None = None
         self._targets = 0
         self._jump: Focus | None = None
         """What began the saccade that the head is still making."""
@@ -85,14 +58,8 @@ class Controller(Policy):
 
     def _perceive(self, view: View) -> None:
         self._focus_age += view.dt
-        interval = self._exposures.interval(view)
-        sight = (
-            None
-            if interval is None
-            else self._eyesight.update(view.image, interval, view.frame_pose)
-        )
-        camera = self.context.rig.camera
-        if sight is None:
+        if (sight := self.see(view)) is None:
+            camera = self.context.rig.camera
             if self._focus_age > camera.delay_s + max(_STALE_S, 3 / camera.fps):
                 self._watcher.release()
                 self._focus = Focus(reason="no new pictures")
@@ -101,6 +68,5 @@ class Controller(Policy):
             self._watcher.release()  # Attention starts from what is now in view.
         self._was_ordered = self.order is not None
         self._focus, self._focus_age = self._watcher.update(sight), view.frame_age
-        self._map = sight.saliency if sight.marked is None else sight.saliency.clip(0, 1)
         if self._focus.gaze.jumped and self.settings.selection != "paper":
             self._targets, self._jump = self._targets + 1, self._focus

@@ -7,13 +7,13 @@ class ExposureTimer:
     """Tells how long after the last new picture each new one was exposed."""
 
     def __init__(self) -> None:
-        self.age = 0.0
+        self._age = 0.0
         """Seconds since the newest picture was exposed."""
 
     def interval(self, view: View) -> float | None:
         """Take in a view; return None if its picture is not new."""
-        self.age += view.dt
+        self._age += view.dt
         if not view.frame_is_new:
             return None
-        interval, self.age = self.age - view.frame_age, view.frame_age
+        interval, self._age = self._age - view.frame_age, view.frame_age
         return max(interval, 0.0)

@@ -1,5 +1,6 @@
 """The way in to a real rig, which never closes the loop on a guess."""
 
+import math
 from weakref import WeakValueDictionary
 
 from saccadia.hal.errors import InputError
@@ -35,7 +36,7 @@ def measure(spec: RigSpec) -> RigSpec:
     if is_recording(spec.camera):
         raise InputError(f"{spec.camera.source} is a video file: the camera must be on the head")
     size = {"width": spec.camera.width, "height": spec.camera.height}
-    factor = -(-WORKING_WIDTH // spec.camera.width)
+    factor = math.ceil(WORKING_WIDTH / spec.camera.width)
     larger = spec.updated({"camera": {name: side * factor for name, side in size.items()}})
     return calibrate(RealBackend(larger)).updated({"camera": size})
 

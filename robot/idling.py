@@ -1,15 +1,10 @@
 """What the head does while there is nothing to look at."""
 
-import math
-
 from saccadia.attention.modes import Mode
 from saccadia.attention.presets import AttentionSettings
 from saccadia.hal.contracts import Aim
-from saccadia.hal.geometry import separation
 from saccadia.robot.observation import View
-from saccadia.robot.policy import Decision, PolicyContext
-
-_AT_HOME = math.radians(1)
+from saccadia.robot.policy import Decision, PolicyContext, has_arrived
 
 
 class Idler:
@@ -26,12 +21,6 @@ class Idler:
 
             self._search = Searcher(context, SearchSettings(), ignore=settings.ignore)
 
-    def reset(self) -> None:
-        """Begin an episode."""
-        self.interrupt()
-        if self._search is not None:
-            self._search.reset()
-
     def interrupt(self) -> None:
         """Note that there is something to look at."""
         self._idle_s = 0.0
@@ -47,6 +36,6 @@ class Idler:
             self._search.time += view.dt
             searching = self._search.decide(view)
             return searching._replace(reason=f"idle, so searching: {searching.reason}", target=None)
-        if separation(view.pose, self._home) > _AT_HOME:
+        if not has_arrived(view.pose, self._home):
             return Decision(Aim(self._home), "idle, so going home", Mode.SACCADE)
         return Decision(Aim(self._home), "idle at home")

@@ -19,7 +19,7 @@ from saccadia.hal.spec import RigSpec
 from saccadia.robot.observation import Observation, View, to_action
 from saccadia.robot.orders import LOOK_S, Order
 
-_ARRIVED = math.radians(1.0)
+_ARRIVED = math.radians(1)
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,10 @@ class Decision(NamedTuple):
     candidates: tuple[Pose, ...] = ()
     """The directions that were considered, best first."""
     target: int | None = None
-    """A number that stays the same while the same thing is attended; None for nothing."""
+    """A number that stays the same while the same thing is attended.
+
+    It is None for nothing, and from a policy that does not tell one thing from another.
+    """
 
     @property
     def mode_probabilities(self) -> tuple[float, ...]:
@@ -183,7 +186,7 @@ class Policy(ABC):
     def _overruled(self, decision: Decision, pose: Pose) -> Decision:
         if self.order is None or (goal := self.order.direction) is None:
             return decision
-        on_the_way = self.order.kind != "hold" and separation(goal, pose) > _ARRIVED
+        on_the_way = self.order.kind != "hold" and not has_arrived(pose, goal)
         mode = Mode.SACCADE if on_the_way else Mode.FIXATION
         return decision._replace(
             aim=Aim(goal), reason=self.order.reason, mode=mode, probabilities=None, target=None
@@ -200,3 +203,8 @@ class Policy(ABC):
         if switched and now.target is not None:
             place = now.aim.direction.degrees()
             yield Event("target_acquired", self.time, *place, now.target, now.reason)
+
+
+def has_arrived(pose: Pose, goal: Pose) -> bool:
+    """Tell whether the head is so near a fixed goal that its saccade is over."""
+    return separation(pose, goal) <= _ARRIVED
