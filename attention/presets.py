@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from saccadia.attention.dynamics import PAPER_DYNAMICS, Dynamics, load_dynamics
 from saccadia.attention.gaze import GazeSettings
@@ -48,6 +48,16 @@ class AttentionSettings(Settings):
     """What the head does when there is nothing to look at."""
     idle_after_s: float = Field(default=3.0, ge=0)
     """How long it holds still first."""
+
+    @model_validator(mode="after")
+    def _can_be_heeded(self) -> Self:
+        for name in ("priority", "longest_dwell_s"):
+            if self.selection == "paper" and getattr(self, name):
+                raise ValueError(
+                    f"{name} needs targets, which the paper's gaze has none of: "
+                    "drop it, or use the policy attention with another preset"
+                )
+        return self
 
     @property
     def gaze_model(self) -> Dynamics:

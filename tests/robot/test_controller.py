@@ -7,6 +7,7 @@ import pytest
 from worlds import RED_BALL, WALL
 
 from saccadia.attention.modes import Mode
+from saccadia.hal.errors import InputError
 from saccadia.hal.geometry import separation
 from saccadia.robot.policy import Decision
 from saccadia.scenarios.envs import make_env
@@ -109,3 +110,9 @@ def test_a_cue_draws_the_gaze_to_something_still():
 def test_the_other_ways_to_choose_also_turn_towards_a_lone_mover(settings):
     last = play(1.5, ball((2.5, 1.5), (1, 1.5), speed_m_s=0.5), **settings)[-1]
     assert np.degrees(gap(last.truth.pose, last.truth.targets[0])) < 6
+
+
+@pytest.mark.parametrize("setting", [{"priority": [{"pan_deg": [0, 9]}]}, {"longest_dwell_s": 2}])
+def test_the_paper_refuses_a_setting_that_it_could_not_heed(setting):
+    with pytest.raises(InputError, match=f"paper: {min(setting)} needs targets"):
+        play(1, policy="paper", **setting)
