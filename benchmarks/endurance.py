@@ -8,7 +8,6 @@ Each prints resident memory at every tenth of the way. It needs Linux, for /proc
 
 import gc
 import math
-import os
 import threading
 import time
 from pathlib import Path
@@ -16,6 +15,7 @@ from pathlib import Path
 import click
 import cv2
 import numpy as np
+from resident import resident_mb
 
 import saccadia
 from saccadia.hal.geometry import separation
@@ -28,9 +28,8 @@ SLACK = math.radians(0.06)
 def held():
     """Describe what the process holds."""
     gc.collect()
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
     return (
-        f"{pages * os.sysconf('SC_PAGE_SIZE') / 1e6:6.1f} MB, {len(gc.get_objects()):,} objects,"
+        f"{resident_mb():6.1f} MB, {len(gc.get_objects()):,} objects,"
         f" {len(list(Path('/proc/self/fd').iterdir()))} files, {threading.active_count()} threads"
     )
 

@@ -8,12 +8,11 @@ It fails if anything is NaN, a limit is broken, or memory grows. Linux only.
 
 import logging
 import math
-import resource
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
+from resident import resident_mb
 
 from saccadia.hal.geometry import separation
 from saccadia.scenarios.envs import make_env
@@ -22,10 +21,6 @@ from saccadia.scenarios.policies import make_policy
 OUTAGE_EVERY_S = 60
 CALM_AFTER_OUTAGE_S = 15
 GROWTH_MB = 10
-
-
-def resident_mb():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
 
 
 def main(minutes):

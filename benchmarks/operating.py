@@ -4,7 +4,6 @@ On a quiet machine: `python benchmarks/operating.py [watching] [zones] [report] 
 """
 
 import http.client
-import mmap
 import multiprocessing
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from statistics import median
 
 import cv2
 import numpy as np
+from resident import resident_mb
 
 import saccadia
 from saccadia.attention.zones import Zone
@@ -128,8 +128,7 @@ def memory(minutes: int = 20) -> None:
     sizes = {}
 
     def note(event) -> None:
-        pages = int(Path("/proc/self/statm").read_text().split()[1])
-        sizes.setdefault(int(event.time // 240), (event.time, pages * mmap.PAGESIZE))
+        sizes.setdefault(int(event.time // 240), (event.time, resident_mb()))
 
     with tempfile.TemporaryDirectory() as out:
         saccadia.run(
@@ -144,7 +143,7 @@ def memory(minutes: int = 20) -> None:
             on_start=lambda policy: policy.on_event(note),
         )
         print(f"\nA run of {minutes} minutes at 84×84: report in {report_cost(out)[0]:.1f} s")
-    print(", ".join(f"{size / 1e6:.0f} MB at {t / 60:.0f} min" for t, size in sizes.values()))
+    print(", ".join(f"{size:.0f} MB at {t / 60:.0f} min" for t, size in sizes.values()))
 
 
 if __name__ == "__main__":

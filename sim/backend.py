@@ -24,6 +24,7 @@ from saccadia.sim.truth import Truth
 from saccadia.sim.world import Weather, World
 
 _OUTSIDE_FOV, _OUTSIDE_TILT = math.radians(100), math.radians(-8)
+_NOT_STARTED = "the simulation is not started: call reset() first"
 
 
 class SimBackend:
@@ -65,7 +66,8 @@ class SimBackend:
             self._weather = world.weather
             onlooker = _OUTSIDE_FOV, _OUTSIDE_TILT
         self._outside = OutsideView(self._stage, self._studio, spec.camera.pinhole, *onlooker)
-        self._spec = self.episode_spec = spec
+        self._spec = spec
+        self.episode_spec = spec
         """The rig as the present episode drew it."""
         self._randomise = randomise or Randomise()
         self._is_emulated, self._is_seen = emulator, renderer != "none"
@@ -93,7 +95,7 @@ class SimBackend:
     def truth(self, time: float) -> Truth:
         """Return the ground truth at `time` on the devices' clock: now, or up to 2 s ago."""
         if self._head is None or self._camera is None:
-            raise InputError("the simulation is not started: call reset() first")
+            raise InputError(_NOT_STARTED)
         elapsed = time - self._camera.origin
         return Truth(elapsed, self._head.true_state(time).pose, self._stage.targets(elapsed))
 
@@ -108,7 +110,7 @@ class SimBackend:
             size: The picture's width and height.
         """
         if self._camera is None:
-            raise InputError("the simulation is not started: call reset() first")
+            raise InputError(_NOT_STARTED)
         return self._outside.draw(time, pose, size)
 
     def close(self) -> None:

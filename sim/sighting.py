@@ -64,9 +64,8 @@ def _behind_others(centres: Array, halves: Array, distances: Array) -> Array:
     low = np.where(is_here, unwound - halves, 9).min(axis=0)
     high = np.where(is_here, unwound + halves, -9).max(axis=0)
     middles, reaches = (low + high) / 2, (high - low) / 2
-    is_near = (np.abs(wrapped(middles[:, None] - middles)) < reaches[:, None] + reaches).all(
-        axis=-1
-    )
+    gaps = np.abs(wrapped(middles[:, None] - middles))
+    is_near = (gaps < reaches[:, None] + reaches).all(axis=-1)
     may_hide = distances.min(axis=0)[:, None] < distances.max(axis=0)
     for front in np.flatnonzero((pairs := is_near & may_hide).sum(axis=1)):
         backs = np.flatnonzero(pairs[front])

@@ -32,11 +32,11 @@ def rolling_ball(frames):
         yield cv2.circle(ground.copy(), (round(x * 16), y * 16), 160, (240, 40, 40), -1, 16, 4)
 
 
-def write_video(path, images, times=None, codec="mpeg4", pixels="yuv420p", turn_deg=0):
-    """Encode RGB pictures, at `FPS` or else at the given seconds."""
+def write_video(path, images, times=None, codec="mpeg4", pixels="yuv420p", turn_deg=0, fps=FPS):
+    """Encode RGB pictures, at `fps` or else at the given seconds."""
     with av.open(str(path), "w") as file:
-        stream = file.add_stream(codec, FPS, bit_rate=2_000_000, pix_fmt=pixels)
-        stream.codec_context.time_base = Fraction(1, FPS if times is None else 1000)
+        stream = file.add_stream(codec, fps, bit_rate=2_000_000, pix_fmt=pixels)
+        stream.codec_context.time_base = 1 / Fraction(fps if times is None else 1000)
         if turn_deg:
             stream.set_display_rotation(turn_deg)
         for number, image in enumerate(images):

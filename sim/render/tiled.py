@@ -25,10 +25,8 @@ class TiledRenderer:
 
     def __init__(self, scenery: Scenery, camera: Pinhole, eye: Array) -> None:
         self._camera = camera
-        self._tiles, self._cutouts = (
-            Tiles(scenery, camera, eye),
-            Cutouts(scenery.studio, camera, eye),
-        )
+        self._tiles = Tiles(scenery, camera, eye)
+        self._cutouts = Cutouts(scenery.studio, camera, eye)
         self._backdrop: tuple[Pose, Image, Array] | None = None
         x, y = (
             np.arange(side, dtype=np.float32) - (side - 1) / 2

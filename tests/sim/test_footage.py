@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
-import av
 import numpy as np
 import pytest
+from made_up_video import write_video
 from worlds import centroid, frames, redness, rig_in
 
 from saccadia.hal.errors import InputError
@@ -14,16 +14,8 @@ from saccadia.sim.footage import Footage, FootageStage
 
 def film(path, images, times):
     """Write RGB `images` losslessly, each at its time."""
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("ffv1", rate=Fraction(1 / times[1]).limit_denominator(1001))
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt, stream.time_base = "bgr0", Fraction(1, 1000)
-        for image, time in zip(images, times, strict=True):
-            frame = av.VideoFrame.from_ndarray(image, "rgb24")
-            frame.pts, frame.time_base = round(1000 * time), stream.time_base
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    return path
+    fps = Fraction(1 / times[1]).limit_denominator(1001)
+    return write_video(path, images, times, "ffv1", "bgr0", fps=fps)
 
 
 def numbered(path, times, size=(48, 64)):
