@@ -1,5 +1,6 @@
 """Reading of video files, one frame at a time."""
 
+import logging
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -15,6 +16,8 @@ from saccadia.hal.errors import InputError
 from saccadia.hal.pictures import check_file, check_size
 
 MAX_FPS = 2000
+
+_log = logging.getLogger(__name__)
 
 
 class VideoFrame(NamedTuple):
@@ -32,7 +35,7 @@ class Video:
         height: Pixels down, likewise.
         fps: The mean frame rate.
         frame_count: How many frames the header promises, or 0 if it does not say. A file that was
-            cut short has fewer.
+            cut short has fewer, and the first pass to reach its end logs a warning.
     """
 
     def __init__(self, path: str | Path) -> None:
@@ -53,6 +56,7 @@ class Video:
                 raise InputError(f"{self.path}: {self.fps:g} frames a second, not 0 to {MAX_FPS}")
             seconds = (container.duration or 0) / av.time_base
             self.frame_count = stream.frames or round(seconds * self.fps)
+            self._is_counted, self._has_warned = stream.frames > 0, False
             # AVI stamps frames in the order of decoding, which is not the order of display.
             self._is_stamped_on_display = container.format.name != "avi"
 
@@ -68,7 +72,7 @@ class Video:
         """
         width, height = self._turned(*(size or (self.width, self.height)))
         shrinker, converter = VideoReformatter(), VideoReformatter()
-        origin, time = None, -1.0
+        origin, time, count = None, -1.0, 0
         with self._open() as container:
             for frame in _decode(container):
                 ticks = frame.pts if self._is_stamped_on_display else frame.dts
@@ -88,10 +92,16 @@ class Video:
                 )
                 image = np.ascontiguousarray(np.rot90(rgb.to_ndarray(), self._quarter_turns))
                 yield VideoFrame(time, image)
+                count += 1
+        self._warn_if_short(count, time)
 
-    def is_short(self, frames_read: int) -> bool:
-        """Say whether a whole pass gave fewer frames than a rounded header can explain."""
-        return frames_read < 0.95 * self.frame_count - 2
+    def _warn_if_short(self, count: int, last_time: float) -> None:
+        # Some headers give only a duration, which says nothing of the count at a variable rate.
+        reached = count if self._is_counted else last_time * self.fps + 1
+        if reached < 0.95 * self.frame_count - 2 and not self._has_warned:
+            self._has_warned = True
+            message = "%s may be damaged or cut short: it gave %d frames, and promises %d"
+            _log.warning(message, self.path, count, self.frame_count)
 
     def _open(self) -> InputContainer:
         try:

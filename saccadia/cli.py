@@ -1,6 +1,7 @@
 """The `saccadia` command: finds the subcommand and turns every refusal into one line."""
 
 import importlib
+import logging
 import pkgutil
 import signal
 import sys
@@ -9,7 +10,7 @@ from typing import NoReturn
 import click
 
 from saccadia import commands
-from saccadia.hal.errors import SaccadiaError
+from saccadia.hal.errors import SaccadiaError, unknown
 from saccadia.hal.redact import redact
 
 
@@ -26,6 +27,20 @@ class _Subcommands(click.Group):
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.list_commands(ctx) and not ctx.resilient_parsing:
+            raise click.UsageError(str(unknown("command", args[0], self.list_commands(ctx))))
+        return super().resolve_command(ctx, args)
+
+
+class _Warnings(logging.Handler):
+    """Shows the package's warnings in the same form as its refusals."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        _tell(record.getMessage())
+
 
 @click.group(cls=_Subcommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="saccadia")
@@ -39,6 +54,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The installed script leaves the working folder off the path; `module:factory` needs it.
     sys.path.append("")
+    logging.getLogger("saccadia").addHandler(_Warnings(logging.WARNING))
     try:
         sys.exit(saccadia.main(prog_name="saccadia", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -52,5 +68,10 @@ def main() -> None:
 
 
 def _refuse(message: str, status: int) -> NoReturn:
-    click.echo("saccadia: " + " ".join(redact(message).split()), err=True)
+    _tell(message)
     sys.exit(status)
+
+
+def _tell(message: str) -> None:
+    over_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    click.echo(f"{over_progress_bar}saccadia: {' '.join(redact(message).split())}", err=True)

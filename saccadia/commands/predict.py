@@ -19,12 +19,6 @@ def command(video: Path, out: Path, maps: bool, overwrite: bool, **given: Any) -
     from saccadia.hal.video import Video
     from saccadia.scenarios.predict import SCANPATH_FILE, saved, watch
 
-    source = Video(video)
-    predictions = saved(watch(source, **_viewer.resolve(**given)), out, maps, overwrite)
+    predictions = saved(watch(Video(video), **_viewer.resolve(**given)), out, maps, overwrite)
     frames = sum(1 for _ in predictions)
     click.echo(f"Wrote {frames:,} frames to {out / SCANPATH_FILE}.")
-    if source.is_short(frames):
-        click.echo(
-            f"saccadia: {video} is damaged or cut short: it promises {source.frame_count:,} frames",
-            err=True,
-        )

@@ -47,15 +47,22 @@ def test_scaling_keeps_the_picture(tmp_path, size, rough):
 
 
 @pytest.mark.parametrize("name", ["a.avi", "a.mkv"])
-def test_a_truncated_file_gives_what_it_has_in_silence(tmp_path, capfd, name):
+def test_a_truncated_file_gives_what_it_has_and_says_so_once(tmp_path, capfd, caplog, name):
     path = write_video(tmp_path / name, rolling_ball(60))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     video = Video(path)
     frames = sum(1 for _ in video.frames())
     assert 10 < frames < 45
-    assert video.is_short(frames)
-    assert not video.is_short(60)
+    assert sum(1 for _ in video.frames()) == frames
+    assert len(caplog.messages) == 1
+    assert f"cut short: it gave {frames} frames" in caplog.text
     assert capfd.readouterr().err == ""
+
+
+def test_a_variable_rate_is_not_taken_for_damage(tmp_path, caplog):
+    path = write_video(tmp_path / "a.mkv", rolling_ball(5), times=[0, 0.04, 0.5, 0.54, 2])
+    assert len(list(Video(path).frames())) == 5
+    assert not caplog.messages
 
 
 @pytest.mark.parametrize("read", [Video, read_rgb])

@@ -8,6 +8,7 @@ import tracemalloc
 
 import pandas as pd
 import pytest
+from made_up_video import rolling_ball, write_video
 from operated import SMALL, running
 from playwright.sync_api import expect
 
@@ -106,6 +107,19 @@ def test_a_refusal_names_its_cause_and_costs_no_earlier_result(tmp_path, setting
     with pytest.raises(InputError, match=cause):
         saccadia.run(out="out", overwrite=True, **settings)
     assert (tmp_path / "out/trace.csv").read_text() == "earlier"
+
+
+def test_footage_that_breaks_off_is_run_to_its_end_with_one_warning(tmp_path, cli):
+    video = write_video(tmp_path / "é cut.avi", rolling_ball(30))
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    done = cli("run", "--footage", video.name, "--footage-fov", 70, "--no-report", "--out", "out")
+    (warning,) = done.stderr.splitlines()
+    assert warning.startswith("saccadia: é cut.avi may be damaged or cut short")
+    assert summary_in(tmp_path / "out")["status"] == "finished"
+
+
+def test_a_misspelt_command_is_named(refusal):
+    assert "did you mean 'run'" in refusal("rnu", "bus-stop")
 
 
 def test_a_failure_keeps_the_results_and_no_password(tmp_path):
