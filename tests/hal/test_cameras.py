@@ -106,6 +106,7 @@ def test_a_camera_that_will_not_open_keeps_its_password(network_camera, clock, c
         ("http://cam/v?user=me&pwd=s3cret&n=1", "http://cam/v?user=me&pwd=***&n=1"),
         ("rtsp://cam/user=me_password=s3cret", "rtsp://cam/user=me_password=***"),
         ("http://cam:8080/video", "http://cam:8080/video"),
+        ("rtsp:/me:s3cret@cam/a: no such file", "rtsp:/me:***@cam/a: no such file"),
     ],
 )
 def test_redaction(text, redacted):
