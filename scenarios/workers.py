@@ -76,8 +76,7 @@ def _attempt(work: Callable[[_Job], Any], job: _Job) -> Any:
 
 
 def _serve(pipe: Connection) -> None:
-    # The parent answers Ctrl-C. If it is killed instead, its end of the pipe closes.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # If the parent is killed, its end of the pipe closes.
     with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(_attempt(*pipe.recv()))
@@ -93,7 +92,12 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        self._process.start()
+        # The parent answers Ctrl-C. A worker inherits ignoring it, and so is quiet as it starts.
+        answer = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, answer)
         theirs.close()
         self.job: Any = None
 

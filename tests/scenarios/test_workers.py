@@ -1,9 +1,11 @@
 """Jobs in other processes."""
 
 import multiprocessing
+import os
+import signal
 import time
 
-from saccadia.scenarios.workers import Failure, run_jobs
+from saccadia.scenarios.workers import Failure, _Worker, run_jobs
 
 
 def test_an_error_an_exit_or_a_crash_loses_no_other_job():
@@ -15,6 +17,17 @@ def test_an_error_an_exit_or_a_crash_loses_no_other_job():
         Failure("its process died with status 9"),
         4,
     ]
+
+
+def test_ctrl_c_does_not_reach_a_worker_even_as_it_starts():
+    # A test runner in the background has Ctrl-C switched off, and would pass that on.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    worker = _Worker()
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+    os.kill(worker._process.pid, signal.SIGINT)
+    worker.begin(abs, -3)
+    assert worker.result() == 3
+    worker.stop()
 
 
 def test_closing_stops_the_jobs_still_running():
