@@ -136,7 +136,7 @@ def _check_choice(
     if scenario is not None and footage is not None:
         raise InputError("give a scenario or footage, not both")
     if (footage is None) != (footage_fov_deg is None):
-        raise InputError("footage and its field of view go together: give both")
+        raise InputError("--footage and --footage-fov (footage_fov_deg) go together: give both")
     if scenario is None and footage is None:
         if ptu == EMULATOR and camera is None:
             raise InputError("the emulator needs something to see: a scenario, footage or a camera")

@@ -1,6 +1,7 @@
 """Where results go: folders that keep earlier results safe, CSV tables and progress bars."""
 
 import csv
+import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
@@ -17,8 +18,11 @@ _FORMULA = re.compile(r"(?![-+]\d*[.,]?\d+(?:[eE][-+]?\d+)?\Z)\s*[-+=@]")
 def check_folder(folder: str | Path, names: Iterable[str], overwrite: bool = False) -> None:
     """Refuse now what `claim_folder` would refuse later, and change nothing."""
     folder = Path(folder)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder: choose another --out")
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, not a folder: choose another --out")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"no permission to write in {nearest}: choose another --out")
     for name in names:
         _check_file(folder / name, overwrite)
 
