@@ -5,8 +5,11 @@ import numpy as np
 
 from saccadia.hal.arrays import Array
 
+_WINDOW = np.ones((5, 5), np.uint8)
+"""A maximum has nothing higher within two cells."""
 
-def local_maxima(saliency: Array, most: int, radius: int = 2) -> tuple[Array, Array]:
+
+def local_maxima(saliency: Array, most: int) -> tuple[Array, Array]:
     """Find the highest positive local maxima of a float32 map.
 
     A plateau, which a histogram's few values make common, gives one maximum at its centre.
@@ -14,13 +17,11 @@ def local_maxima(saliency: Array, most: int, radius: int = 2) -> tuple[Array, Ar
     Args:
         saliency: The map.
         most: How many to return at most.
-        radius: A maximum has nothing higher within this many cells.
 
     Returns:
         Their n × 2 (x, y) in the map's cells and their n values, highest first.
     """
-    window = np.ones((2 * radius + 1, 2 * radius + 1), np.uint8)
-    is_peak = (saliency >= cv2.dilate(saliency, window)) & (saliency > 0)
+    is_peak = (saliency >= cv2.dilate(saliency, _WINDOW)) & (saliency > 0)
     count, labels = cv2.connectedComponents(is_peak.view(np.uint8))
     rows, columns = np.nonzero(is_peak)
     plateau = labels[rows, columns] - 1
