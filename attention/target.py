@@ -93,7 +93,8 @@ class Target:
         half_width = math.sqrt(3 * max(square[anchor] - centre[anchor] ** 2, 0))
         own *= (abs(centre - centre[anchor]) < half_width + _DEGREE)[blob]
 
-        if 0.5 < inside.sum() < _DWINDLED * self.mass:
+        # One that vanishes outright leaves change behind too, but none that flow explains.
+        if inside.sum() < _DWINDLED * self.mass and inside @ (cells.reliability > 0.5) > 1:
             self._dwindled_frames += 1
             self._hiding = self._pace * (self._dwindled_frames > 1)
         return own

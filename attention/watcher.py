@@ -24,6 +24,8 @@ _MOST_THINGS = 24
 _MARGIN = math.radians(1.5)
 _STALE = 0.06
 """A target with less novelty than this is let go."""
+_CALM_S, _PLAIN_MASS, _PROOF_S = 0.5, 10, 0.2
+"""After this long with nothing of this many cells, one such counts as seen for this long."""
 _OUT_OF_REACH = 0.2
 _KNOWN_OTHER = 0.003
 
@@ -67,6 +69,7 @@ class Watcher:
         self._habituation = Habituation(settings.habituation_s)
         self._target: Target | None = None
         self._reason = NOTHING
+        self._calm_s = 0.0
         self._longest_dwell_s = settings.longest_dwell_s or math.inf
 
     def release(self, reason: str = NOTHING) -> None:
@@ -88,6 +91,7 @@ class Watcher:
                 members = np.vstack((members, own))
         things = describe(members, cells, 1 / motion.grid.focal_px, motion.dt)
         past = self._history.update(things, motion.dt)
+        self._notice_onset(things, past, motion.dt)
         value = self._appraise(things, past, found, motion.dt)
 
         candidates = _candidates(things, past, value.strength * value.weight)
@@ -118,6 +122,18 @@ class Watcher:
         directions = tuple(map(Pose._make, things.directions[best].tolist()))
         half_height = 0.0 if self._target is None else float(self._target.half_size[1])
         return Focus(gaze.state, self._reason, directions, half_height)
+
+    def _notice_onset(self, things: Things, past: Past, dt: float) -> None:
+        """Believe at once in something that breaks a calm, as there is no clutter like it."""
+        is_plain = things.mass >= _PLAIN_MASS
+        # A codec's key frame also breaks a calm, but in many places at once.
+        if self._calm_s > _CALM_S and len(is_plain) <= 3:
+            past.evidence[is_plain] += _PROOF_S
+            # What was not there a frame ago has no flow yet.
+            things.directions[is_plain] -= things.velocities[is_plain] * (dt / 2)
+            things.velocities[is_plain] = past.velocity[is_plain] = 0
+            past.direction[is_plain] = things.directions[is_plain] @ (1, 1j)
+        self._calm_s = 0.0 if self._target is not None or is_plain.any() else self._calm_s + dt
 
     def _appraise(self, things: Things, past: Past, found: int, dt: float) -> _Appraisal:
         """Value each thing. Those after the first `found` are seen twice, so they do not vote."""
