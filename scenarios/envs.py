@@ -1,11 +1,12 @@
 """Builds the env behind every Gymnasium id: on a scenario, on footage or on a real rig."""
 
+import inspect
 import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from saccadia.hal.errors import InputError
+from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.real import EMULATOR
 from saccadia.hal.rig import Rig
 from saccadia.hal.settings import merge
@@ -59,6 +60,9 @@ def make_env(
         pictures: False leaves a simulated camera's pictures blank, for a policy that never looks.
         **options: The observation options `depth`, `image_size`, `saliency_map` and `candidates`.
     """
+    if stray := options.keys() - SenseOptions.model_fields.keys():
+        known = [*inspect.getfullargspec(make_env).kwonlyargs, *SenseOptions.model_fields]
+        raise unknown("env option", min(stray), known)
     _check_choice(scenario, footage, footage_fov_deg, ptu, camera)
     check_seconds(seconds)
     if isinstance(scenario, str | Path):

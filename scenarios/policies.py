@@ -141,8 +141,8 @@ def make_policy(
         dynamics = model if isinstance(model, Dynamics) else load_dynamics(model)
         settings = merge({"dynamics": dynamics.model_dump()}, settings)
     # A map named in text is a setting, which a run can store; a function is handed over as it is.
-    settings |= {key: value for key, value in maps.items() if isinstance(value, str)}
     extras = {key: value for key, value in maps.items() if callable(value)}
+    settings |= {k: value for k, value in maps.items() if value is not None and k not in extras}
     resolved = policy_settings(name, preset, settings)
     build = load_callable(f"saccadia.{entry.builder}")
     if build is Oracle:

@@ -44,8 +44,8 @@ class PolicyChoice(Settings):
 
     @property
     def is_stated(self) -> bool:
-        """Whether anything at all was said of the policy."""
-        return bool(self.settings or self.model_fields_set & _CHOICE_KEYS)
+        """Whether a policy was named, or implied by an option that only attention takes."""
+        return bool(self.model_fields_set & _CHOICE_KEYS)
 
     def check(self) -> None:
         """Refuse a wrong name or setting, before any device is opened."""
@@ -165,6 +165,10 @@ def _as_tables(values: Mapping[str, Any]) -> dict[str, Any]:
             tables[key] = spec.model_dump(mode="json", exclude_unset=True)
         elif key == "policy" and isinstance(value, str | Mapping):
             tables[key] = {"name": value} if isinstance(value, str) else _as_tables(value)
+        elif key == "policy" or (key == "rig" and not isinstance(value, Mapping)):
+            # The next layer's table would replace it, and the run would go on without it.
+            named = "a name, a module:factory" if key == "policy" else "a file"
+            raise InputError(f"{key} must be {named} or a table, not {value!r:.60}")
         elif isinstance(value, Path):
             tables[key] = str(value)
     return tables

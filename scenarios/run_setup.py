@@ -9,7 +9,7 @@ from saccadia.robot.env import GazeEnv
 from saccadia.scenarios.envs import make_env
 from saccadia.scenarios.film import Outside
 from saccadia.scenarios.policies import env_options
-from saccadia.scenarios.run_settings import PolicyChoice, RunSettings
+from saccadia.scenarios.run_settings import RunSettings
 
 if TYPE_CHECKING:
     from saccadia.scenarios.scenario import Scenario
@@ -44,10 +44,11 @@ def find_scenario(settings: RunSettings) -> "Scenario | None":
 
 
 def suited(settings: RunSettings, scenario: "Scenario | None") -> RunSettings:
-    """Choose the policy `search` for a search, if the settings say nothing of a policy."""
+    """Choose the policy `search` for a search, unless the settings choose another."""
     if scenario is None or scenario.task != "search" or settings.policy.is_stated:
         return settings
-    return settings.model_copy(update={"policy": PolicyChoice(name="search")})
+    searching = settings.policy.model_copy(update={"name": "search"})
+    return settings.model_copy(update={"policy": searching})
 
 
 def set_up(settings: RunSettings, scenario: "Scenario | None") -> Setup:

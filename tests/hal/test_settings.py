@@ -46,8 +46,9 @@ def test_a_file_saved_by_notepad_reads_the_same(tmp_path):
         ("width = 1".encode("utf-16"), "UTF-8"),
         (b"a = " + b"[" * 50_000, "nested too deeply"),
         (b"#" * 5_000_000, "limit"),
+        (b"\r\n", "the file is empty"),
     ],
-    ids=["syntax", "encoding", "nesting", "size"],
+    ids=["syntax", "encoding", "nesting", "size", "empty"],
 )
 def test_a_bad_file_is_refused(tmp_path, content, message):
     path = tmp_path / "rig.toml"

@@ -136,7 +136,8 @@ def test_a_search_pays_once_a_target_and_has_depth():
         ({"scenario": "pursuit", "reward": "closness"}, "did you mean 'closeness'"),
         ({"scenario": "pursuit", "ptu": "COM3"}, "cannot look at a scenario"),
         ({"scenario": "pursuit", "footage": "a.mp4", "footage_fov_deg": 70}, "not both"),
-        ({"footage": "a.mp4"}, "field of view"),
+        ({"footage": "a.mp4"}, "--footage-fov"),
+        ({"scenario": "pursuit", "widht": 64}, "did you mean 'width'"),
         ({"ptu": "emulator"}, "something to see"),
     ],
 )

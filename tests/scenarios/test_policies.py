@@ -182,6 +182,7 @@ def test_a_policy_asks_for_depth(env, mine):
         ("tracker", {"gian": 1}, "did you mean 'gain'"),
         ("tracker", {"preset": "follow"}, "takes no preset"),
         ("attention", {"preset": "folow"}, "did you mean 'follow'"),
+        ("attention", {"saliency": np.ones((2, 2))}, "saliency"),
         ("still", {"gain": 1}, "no settings"),
         ("my_policies:plain", {"tilt": 1}, "tilt"),
         ("my_policies:absent", {}, "cannot load"),

@@ -95,6 +95,8 @@ def test_the_summary_alone_repeats_the_run(tmp_path):
         ({"scenario": "pursuit", "overrides": ["secnds=1"]}, "did you mean 'seconds'"),
         ({"scenario": "pursuit", "overrides": ["policy.idel=home"]}, "did you mean 'idle'"),
         ({"scenario": "pursuit", "overrides": ["policy.seed=1"]}, "not a policy's setting"),
+        ({"scenario": "pursuit", "policy": lambda observation: 0}, "a name, a module:factory"),
+        ({"scenario": "pursuit", "rig": 3, "fov_deg": 40}, "rig must be a file"),
         ({"scenario": "pursuit", "live": "127.0.0.1:port"}, "cannot listen"),
         ({"footage": "gone.mp4", "footage_fov_deg": 70}, "no such file"),
         ({"footage": "rtsp://ann:hunter2@127.0.0.1"}, r"ann:\*\*\*@127.0.0.1 is not a file"),
@@ -175,10 +177,8 @@ def test_ctrl_c_keeps_the_results_and_a_second_run_does_not_touch_them(tmp_path,
 
 def test_a_search_scenario_is_searched_unless_told_otherwise(tmp_path):
     room = {"task": "search", "seconds": 0.5, "world": {}}
-    assert (
-        saccadia.run(room, out="a", rig=SMALL, report=False)["settings"]["policy"]["name"]
-        == "search"
-    )
+    summary = saccadia.run(room, out="a", rig=SMALL, report=False, policy={"give_way_s": 1})
+    assert summary["settings"]["policy"].items() >= {"name": "search", "give_way_s": 1}.items()
     assert (tmp_path / "a/mosaic.png").exists()
     saccadia.run(room, out="b", rig=SMALL, report=False, policy="attention")
     assert not (tmp_path / "b/mosaic.png").exists()
