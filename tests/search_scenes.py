@@ -23,8 +23,9 @@ def table(boxes=BOXES, seed=0):
     return image, depth, labels
 
 
-def texture(width, height, seed=0):
-    noise = np.random.default_rng(seed).integers(0, 256, (height // 3, width // 3, 3), np.uint8)
+def texture(width, height, seed=0, grain_px=3):
+    shape = height // grain_px, width // grain_px, 3
+    noise = np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
     return cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
 
 

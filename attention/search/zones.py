@@ -153,6 +153,5 @@ def _centres(points: Array, count: int) -> Array:
     cv2.setRNGSeed(0)
     criteria = cv2.TERM_CRITERIA_MAX_ITER | cv2.TERM_CRITERIA_EPS, 10, 0.01
     labels = np.empty((len(points), 1), np.int32)
-    return cv2.kmeans(points.astype(np.float32), count, labels, criteria, 1, cv2.KMEANS_PP_CENTERS)[
-        2
-    ]
+    points = points.astype(np.float32)
+    return cv2.kmeans(points, count, labels, criteria, 1, cv2.KMEANS_PP_CENTERS)[2]

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 from pytest import approx
+from search_scenes import texture
 
 from saccadia.attention.maxima import local_maxima
 from saccadia.attention.motion import MotionSaliency, MotionSettings
@@ -12,21 +13,17 @@ from saccadia.hal.geometry import Pinhole, Pose
 
 WIDE = Pinhole.from_fov(640, 480, math.radians(100))
 CAMERA = Pinhole.from_fov(320, 240, math.radians(60))
-
-
-def texture(seed, height, width):
-    noise = np.random.default_rng(seed).integers(0, 256, (height // 6, width // 6, 3), np.uint8)
-    return cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
+GRAIN_PX = 6
 
 
 def film(frames, pan_deg_s=0.0, mover_px=0, flicker=0.0, camera=CAMERA):
     """Yield noisy pictures, with their poses, of a textured wall and maybe a patch crossing it."""
     rng = np.random.default_rng(0)
     for frame in range(frames):
-        world, pose = texture(1, 480, 640), Pose.from_degrees(pan_deg_s * frame / 30, 0)
+        world, pose = texture(640, 480, 1, GRAIN_PX), Pose.from_degrees(pan_deg_s * frame / 30, 0)
         if mover_px:
             left = 260 + mover_px * frame
-            world[216:264, left : left + 48] = texture(2, 48, 48)
+            world[216:264, left : left + 48] = texture(48, 48, 2, GRAIN_PX)
         view = WIDE.homography(Pose(), camera, pose)
         picture = cv2.warpPerspective(world, view, (camera.width, camera.height))
         lit = picture * (0.8 + flicker * (frame % 2)) + rng.normal(0, 2, picture.shape)
