@@ -10,6 +10,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from saccadia.hal.errors import InputError, unknown
 
 MAX_TOML_BYTES = 4_000_000
+_IN_TOML_WORDS = {
+    "tuple_type": "Input should be a list in square brackets",
+    "model_type": "Input should be a table",
+}
 
 
 class Settings(BaseModel):
@@ -45,6 +49,7 @@ class Settings(BaseModel):
             first = error.errors()[0]
             key = ".".join(str(part) for part in first["loc"])
             problem = first["msg"].removeprefix("Value error, ")
+            problem = _IN_TOML_WORDS.get(first["type"], problem)
             if first["type"] not in ("value_error", "missing"):
                 problem += f", not {first['input']!r:.60}"
             raise InputError(": ".join(filter(None, (source, key, problem)))) from None

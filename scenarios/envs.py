@@ -103,7 +103,7 @@ def resolve_rig(scenario: "Scenario | None", rig: RigSource, **camera: float | N
     if isinstance(rig, RigSpec):
         rig = rig.model_dump(exclude_unset=True)
     tables = merge(scenario.rig if scenario else {}, rig or {})
-    return RigSpec.parse(merge(tables, {"camera": _given(**camera)}), "rig")
+    return RigSpec.parse(tables, "rig").updated({"camera": _given(**camera)}, "rig")
 
 
 def check_seconds(seconds: float | None) -> None:

@@ -24,7 +24,10 @@ def check_folder(folder: str | Path, names: Iterable[str], overwrite: bool = Fal
     if not os.access(nearest, os.W_OK):
         raise InputError(f"no permission to write in {nearest}: choose another --out")
     for name in names:
-        _check_file(folder / name, overwrite)
+        if (path := folder / name).is_dir():
+            raise InputError(f"{path} is a folder, not a file: choose another --out")
+        if path.exists() and not overwrite:
+            raise InputError(f"{path} already exists: choose another --out, or pass --overwrite")
 
 
 def claim_folder(folder: str | Path, names: Collection[str], overwrite: bool = False) -> Path:
@@ -43,16 +46,9 @@ def claim_folder(folder: str | Path, names: Collection[str], overwrite: bool = F
 def claim_file(path: str | Path, overwrite: bool = False) -> Path:
     """Make ready to write one file. An earlier one stays in place until it is written over."""
     path = Path(path)
-    _check_file(path, overwrite)
+    check_folder(path.parent, [path.name], overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
-
-
-def _check_file(path: Path, overwrite: bool) -> None:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder, not a file: choose another --out")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} already exists: choose another --out, or pass --overwrite")
 
 
 def as_cell(value: object) -> object:

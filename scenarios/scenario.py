@@ -1,5 +1,6 @@
 """The scenario file format, and the loader of built-in and users' scenarios."""
 
+import mimetypes
 from importlib import resources
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -68,6 +69,8 @@ def _find(reference: str, folder: Path) -> Path:
     if not (path.suffix or path.is_file() or "/" in reference):
         raise unknown("scenario", reference, builtin_names())
     check_file(path)
+    if str(mimetypes.guess_type(path.name)[0]).startswith("video/"):
+        raise InputError(f"{path} is a video, not a scenario: `run` takes it as --footage")
     return path
 
 

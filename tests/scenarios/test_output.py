@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from saccadia.hal.errors import InputError
-from saccadia.scenarios.output import check_folder, claim_folder, write_table
+from saccadia.scenarios.output import check_folder, claim_file, claim_folder, write_table
 
 
 def test_earlier_results_are_kept_unless_overwriting_is_asked_for(tmp_path):
@@ -22,6 +22,8 @@ def test_a_file_is_not_taken_for_a_folder(tmp_path, folder):
     (tmp_path / "out").touch()
     with pytest.raises(InputError, match="not a folder"):
         check_folder(tmp_path / folder, ["a.csv"])
+    with pytest.raises(InputError, match="not a folder"):
+        claim_file(tmp_path / folder / "a.csv")
 
 
 def test_text_stays_text_and_numbers_stay_numbers(tmp_path):

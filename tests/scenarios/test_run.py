@@ -97,6 +97,8 @@ def test_the_summary_alone_repeats_the_run(tmp_path):
         ({"scenario": "pursuit", "overrides": ["policy.seed=1"]}, "not a policy's setting"),
         ({"scenario": "pursuit", "policy": lambda observation: 0}, "a name, a module:factory"),
         ({"scenario": "pursuit", "rig": 3, "fov_deg": 40}, "rig must be a file"),
+        ({"scenario": "pursuit", "overrides": ["rig.limits.pan_deg=-9,9"]}, "square brackets"),
+        ({"scenario": "pursuit", "overrides": ["rig.camera=0"]}, "camera: Input should be a table"),
         ({"scenario": "pursuit", "live": "127.0.0.1:port"}, "cannot listen"),
         ({"footage": "gone.mp4", "footage_fov_deg": 70}, "no such file"),
         ({"footage": "rtsp://ann:hunter2@127.0.0.1"}, r"ann:\*\*\*@127.0.0.1 is not a file"),
@@ -118,6 +120,8 @@ def test_footage_that_breaks_off_is_run_to_its_end_with_one_warning(tmp_path, cl
     (warning,) = done.stderr.splitlines()
     assert warning.startswith("saccadia: é cut.avi may be damaged or cut short")
     assert summary_in(tmp_path / "out")["status"] == "finished"
+    with pytest.raises(InputError, match="--footage"):
+        saccadia.run(video, out="as-a-scenario")
 
 
 def test_a_misspelt_command_is_named(refusal):
