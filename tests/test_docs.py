@@ -26,7 +26,11 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-@each_page
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if {"sh", "python"} & dict(blocks(page)).keys()],
+    ids=lambda page: page.name,
+)
 def test_the_snippets_run(page, tmp_path):
     write_samples(tmp_path)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -43,10 +47,11 @@ def test_the_snippets_run(page, tmp_path):
 @each_page
 def test_commands_that_cannot_run_here_are_well_formed(page):
     text = "\n".join(code for language, code in blocks(page) if language == "console")
+    folder = ROOT
     for line in text.replace("\\\n", " ").splitlines():
         words = (
             shlex.split(line.removeprefix("$ "), comments=True)
-            if re.match(r"(\$ )?(saccadia|python|make) ", line)
+            if re.match(r"(\$ )?(saccadia|python|make|cd) ", line)
             else []
         )
         match words:
@@ -59,8 +64,10 @@ def test_commands_that_cannot_run_here_are_well_formed(page):
                 }
                 assert {word for word in arguments if word.startswith("--")} <= known, line
             case ["python", script, *arguments] if script.endswith(".py"):
-                source = (ROOT / script).read_text()
+                source = (folder / script).read_text()
                 assert all(word in source for word in arguments if word.startswith("--")), line
+            case ["cd", name]:
+                folder /= name
             case ["make", target]:
                 assert f"\n{target}:" in (ROOT / "Makefile").read_text()
 
