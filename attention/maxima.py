@@ -12,7 +12,8 @@ _WINDOW = np.ones((5, 5), np.uint8)
 def local_maxima(saliency: Array, most: int) -> tuple[Array, Array]:
     """Find the highest positive local maxima of a float32 map.
 
-    A plateau, which a histogram's few values make common, gives one maximum at its centre.
+    A plateau, which a histogram's few values make common, gives one maximum at its centre. The
+    map's flat background gives none.
 
     Args:
         saliency: The map.
@@ -21,7 +22,7 @@ def local_maxima(saliency: Array, most: int) -> tuple[Array, Array]:
     Returns:
         Their n × 2 (x, y) in the map's cells and their n values, highest first.
     """
-    is_peak = (saliency >= cv2.dilate(saliency, _WINDOW)) & (saliency > 0)
+    is_peak = (saliency >= cv2.dilate(saliency, _WINDOW)) & (saliency > max(0, saliency.min()))
     count, labels = cv2.connectedComponents(is_peak.view(np.uint8))
     rows, columns = np.nonzero(is_peak)
     plateau = labels[rows, columns] - 1

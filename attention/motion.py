@@ -57,6 +57,8 @@ class Motion:
     """Their n × 2 pan and tilt."""
     rates: Array
     """Their n × 2 pan and tilt rates against the scenery."""
+    change: Array
+    """By how many grey levels each one changed."""
     reliability: Array
     """From 0 to 1: how much of each one's change its flow explains."""
     conspicuity: Array
@@ -151,7 +153,7 @@ class MotionSaliency:
                 guess, before, after, np.minimum(across, down), pose is not None, dt
             )
         refined = Pose(*(self._correction + self._reported).tolist())
-        flow, reliability = self._flow(before, after, across + down, homography)
+        flow, change, reliability = self._flow(before, after, across + down, homography)
 
         centres = self._centres[flow.cells]
         directions, origins = self._camera.directions(
@@ -176,6 +178,7 @@ class MotionSaliency:
             self._moving,
             directions[fast],
             rates,
+            change[fast],
             reliability,
             conspicuity,
             self._to_cells @ homography @ self._from_cells,
@@ -209,8 +212,8 @@ class MotionSaliency:
 
     def _flow(
         self, before: Image, after: Image, gradient: Array, homography: Array
-    ) -> tuple[CellFlow, Array]:
-        """Return the flow at the cells that changed by more than noise, and its reliability."""
+    ) -> tuple[CellFlow, Array, Array]:
+        """Return flow, change and reliability at the cells that changed by more than noise."""
         slide_px = self._slide(homography)
         jerk_px, self._slide_px = math.dist(slide_px, self._slide_px), slide_px
         known = _known_cells(
@@ -229,8 +232,9 @@ class MotionSaliency:
         else:
             dense = farneback_flow(before, after, self._cell_px)
             flow = CellFlow(*(values[changed.ravel()] for values in dense))
-        around = cv2.blur(change, (3, 3)).ravel()[flow.cells] + change.ravel()[flow.cells]
-        return flow, (1 - flow.mismatch * 2 / around).clip(0, 1)
+        own = change.ravel()[flow.cells]
+        around = cv2.blur(change, (3, 3)).ravel()[flow.cells] + own
+        return flow, own, (1 - flow.mismatch * 2 / around).clip(0, 1)
 
 
 def _known_cells(shape: tuple[int, ...], scenery_shift: Array, slide_px: Array) -> Array:

@@ -9,6 +9,7 @@ from saccadia.attention import worth, zones
 from saccadia.attention.gaze import Candidates, Gaze, GazeState
 from saccadia.attention.habituation import Habituation
 from saccadia.attention.history import History, Past
+from saccadia.attention.motion import Motion
 from saccadia.attention.paper_gaze import PaperGaze
 from saccadia.attention.presets import AttentionSettings
 from saccadia.attention.sight import Sight
@@ -26,6 +27,7 @@ _STALE = 0.06
 """A target with less novelty than this is let go."""
 _CALM_S, _PLAIN_MASS, _PROOF_S = 0.5, 10, 0.2
 """After this long with nothing of this many cells, one such counts as seen for this long."""
+_BOLD_GREY_LEVELS = 10
 _OUT_OF_REACH = 0.2
 _KNOWN_OTHER = 0.003
 
@@ -91,7 +93,7 @@ class Watcher:
                 members = np.vstack((members, own))
         things = describe(members, cells, 1 / motion.grid.focal_px, motion.dt)
         past = self._history.update(things, motion.dt)
-        self._notice_onset(things, past, motion.dt)
+        self._notice_onset(motion, things, past)
         value = self._appraise(things, past, found, motion.dt)
 
         candidates = _candidates(things, past, value.strength * value.weight)
@@ -123,11 +125,12 @@ class Watcher:
         half_height = 0.0 if self._target is None else float(self._target.half_size[1])
         return Focus(gaze.state, self._reason, directions, half_height)
 
-    def _notice_onset(self, things: Things, past: Past, dt: float) -> None:
+    def _notice_onset(self, motion: Motion, things: Things, past: Past) -> None:
         """Believe at once in something that breaks a calm, as there is no clutter like it."""
-        is_plain = things.mass >= _PLAIN_MASS
-        # A codec's key frame also breaks a calm, but in many places at once.
-        if self._calm_s > _CALM_S and len(is_plain) <= 3:
+        dt, is_plain = motion.dt, things.mass >= _PLAIN_MASS
+        # Noise also breaks a calm, but faintly; and a codec's key frame, but in many places.
+        is_bold = np.count_nonzero(motion.change > _BOLD_GREY_LEVELS) >= _PLAIN_MASS / 2
+        if self._calm_s > _CALM_S and is_bold and len(is_plain) <= 3:
             past.evidence[is_plain] += _PROOF_S
             # What was not there a frame ago has no flow yet.
             things.directions[is_plain] -= things.velocities[is_plain] * (dt / 2)
