@@ -19,7 +19,8 @@ _DEGREE = math.radians(1)
 _LOOMING = 0.3
 """The rate, a second, at which an approaching thing may swell and still move as one."""
 _GROWING_S, _SHRINKING_S = 0.5, 1.5
-_DWINDLED = 0.65
+_DWINDLED, _GONE = 0.65, 0.08
+"""Shares of its usual mass."""
 _STRENGTH_MEMORY_S = 3.0
 _FAR_HEIGHT, _NEAR_HEIGHT = 15 * _DEGREE, 22 * _DEGREE
 """How tall a person looks at about 6 m and 4 m."""
@@ -49,6 +50,7 @@ class Target:
         self._strength = self._worth = self._seen_s = 0.0
         self._dwindled_frames = 0
         self._hiding = 0.0
+        self._is_gone = False
         self._presence = self._usual_presence = 1.0
         """How much of its most telling colours there is where it was last seen."""
         self._likeness = Likeness()
@@ -93,8 +95,10 @@ class Target:
         half_width = math.sqrt(3 * max(square[anchor] - centre[anchor] ** 2, 0))
         own *= (abs(centre - centre[anchor]) < half_width + _DEGREE)[blob]
 
-        # One that vanishes outright leaves change behind too, but none that flow explains.
-        if inside.sum() < _DWINDLED * self.mass and inside @ (cells.reliability > 0.5) > 1:
+        # Specks that turn up after it has gone are no part of its going.
+        showing = inside.sum() / self.mass
+        self._is_gone |= bool(showing < _GONE)
+        if showing < _DWINDLED and not self._is_gone:
             self._dwindled_frames += 1
             self._hiding = self._pace * (self._dwindled_frames > 1)
         return own
@@ -151,7 +155,7 @@ class Target:
         self._seen_s += dt
         self._seen_at, self.still_s = np.array(gaze.direction), 0.0
         if share >= _DWINDLED:
-            self._dwindled_frames = 0
+            self._dwindled_frames, self._is_gone = 0, False
         self._hiding = (share < _DWINDLED) * _pace(things.velocities[index])
         memory_s = _SHRINKING_S if share < 0.85 else _GROWING_S
         rate = max(dt / self._seen_s, -math.expm1(-dt / memory_s))
