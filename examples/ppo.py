@@ -1,4 +1,4 @@
-"""Train a gaze policy with PPO, then use it like any other. Needs `saccadia[learn]`.
+"""Train a gaze policy with PPO, then use it like any other. Needs the `learn` extra.
 
 From this folder:
 

@@ -47,7 +47,7 @@ def connect(scheduler: str) -> Any:
         from distributed import Client
         from distributed.comm.addressing import get_address_host
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'saccadia[cluster]'") from None
+        raise InputError("--scheduler needs Dask: pip install distributed") from None
     try:
         # A client that is refused its address hangs on its way out, so the form is checked first.
         get_address_host(scheduler)
