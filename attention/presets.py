@@ -76,7 +76,7 @@ PRESETS = {
         patience_s=3.0,
         stillness_s=120.0,
         habituation_s=10.0,
-        aim_height=0.5,
+        aim_height=0.75,
     ),
     "viewer": AttentionSettings(map="viewer"),
     "paper": AttentionSettings(
