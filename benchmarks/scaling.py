@@ -1,4 +1,4 @@
-"""How evaluation and vector envs gain from a second core, as ratios taken in one run.
+"""Start-up, `reset`, and how evaluation and vector envs gain from a second core.
 
 Run it on a quiet machine:
 
@@ -42,9 +42,26 @@ def steps_a_second(count, mode, width, height, steps=450):
         return count * steps / (time.perf_counter() - started)
 
 
+def milliseconds(call, *arguments, **options):
+    started = time.perf_counter()
+    call(*arguments, **options)
+    return round(1000 * (time.perf_counter() - started))
+
+
+def start_up():
+    command = [sys.executable, "-m", "saccadia", "--help"]
+    helps = sorted(milliseconds(subprocess.run, command, capture_output=True) for _ in range(5))
+    with gym.make(saccadia.gymnasium_id("bus-stop")) as env:
+        first, *later = (milliseconds(env.reset, seed=seed) for seed in range(11))
+    click.echo(
+        f"--help {helps[2]} ms; reset {first} ms at first, then {min(later)} to {max(later)} ms"
+    )
+
+
 @click.command(help=__doc__)
 @click.option("--seeds", default=20, help="For each of two scenarios.")
 def main(seeds):
+    start_up()
     for size in ((84, 84), (320, 240)):
         alone = steps_a_second(1, "sync", *size)
         sync, parallel = (steps_a_second(2, mode, *size) / alone for mode in ("sync", "async"))
