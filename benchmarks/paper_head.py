@@ -7,6 +7,7 @@ import pandas as pd
 
 import saccadia
 from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.scenarios.episode import play_out
 from saccadia.scenarios.gaze_metrics import score_places
 from saccadia.scenarios.output import progress_bar
 from saccadia.scenarios.score import START_S
@@ -26,14 +27,7 @@ PAIRS = (("paper", "its peak"), ("paper", "paper without removal"), ("attention"
 def infos(env, name, seed):
     """Yield the info of an episode's reset and of each step."""
     policy_name, options = POLICIES[name]
-    policy = saccadia.make_policy(policy_name, env, **options)
-    observation, info = env.reset(seed=seed)
-    policy.reset()
-    yield info
-    ended = False
-    while not ended:
-        observation, _, _, ended, info = env.step(policy(observation))
-        yield info
+    return play_out(env, saccadia.make_policy(policy_name, env, **options), seed)
 
 
 def on_footage(clips, seconds):

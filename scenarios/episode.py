@@ -15,7 +15,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from saccadia.hal.spec import RigSpec
-from saccadia.robot.env import Info
+from saccadia.robot.env import GazeEnv, Info
+from saccadia.robot.policy import Policy
 from saccadia.scenarios.envs import make_env
 from saccadia.scenarios.metrics import Metrics
 from saccadia.scenarios.policies import env_options, find_policy, make_policy
@@ -73,13 +74,18 @@ def play(episode: Episode) -> Iterator[Info]:
     )
     with env, threadpool_limits(1):
         policy = make_policy(episode.policy, env, seed=episode.seed, **episode.options)
-        observation, info = env.reset(seed=episode.seed)
-        policy.reset()
+        yield from play_out(env, policy, episode.seed)
+
+
+def play_out(env: GazeEnv, policy: Policy, seed: int) -> Iterator[Info]:
+    """Reset both, and yield the info of that and of each step to the episode's end."""
+    observation, info = env.reset(seed=seed)
+    policy.reset()
+    yield info
+    ended = False
+    while not ended:
+        observation, _, _, ended, info = env.step(policy(observation))
         yield info
-        ended = False
-        while not ended:
-            observation, _, _, ended, info = env.step(policy(observation))
-            yield info
 
 
 def score(episode: Episode, infos: Iterable[Info] | None = None) -> dict[str, float]:
