@@ -43,9 +43,16 @@ def claim_folder(folder: str | Path, names: Collection[str], overwrite: bool = F
     return folder
 
 
-def claim_file(path: str | Path, overwrite: bool = False) -> Path:
-    """Make ready to write one file. An earlier one stays in place until it is written over."""
+def claim_file(
+    path: str | Path, overwrite: bool = False, inputs: Iterable[str | Path] = ()
+) -> Path:
+    """Make ready to write one file, which must be none of `inputs`, under any name.
+
+    An earlier one stays in place until it is written over.
+    """
     path = Path(path)
+    if path.exists() and any(Path(file).exists() and path.samefile(file) for file in inputs):
+        raise InputError(f"{path} is an input, and would be lost: choose another --out")
     check_folder(path.parent, [path.name], overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
