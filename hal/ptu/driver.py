@@ -75,6 +75,18 @@ class Driver:
         self._halting = self._leaving = False
         self._talk = self._live()
 
+    @property
+    def reach(self) -> tuple[Pose, Pose]:
+        """The lowest and the highest pan and tilt that the unit allows, in the rig's signs."""
+        if self.tracker is None:
+            raise DeviceError(f"{self._name}: the unit is not connected, so its range is unknown")
+        signs = self._spec.head.pan_sign, self._spec.head.tilt_sign
+        pan, tilt = (
+            sorted((axis.low * sign * axis.step, axis.high * sign * axis.step))
+            for axis, sign in zip(self.tracker.identity.axes, signs, strict=True)
+        )
+        return Pose(pan[0], tilt[0]), Pose(pan[1], tilt[1])
+
     def receive(self, data: bytes, time: float) -> None:
         """Take bytes from the unit."""
         self.link.receive(data, time)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from saccadia.hal.clock import Clock
 from saccadia.hal.contracts import Aim, HeadState, Health
 from saccadia.hal.errors import DeviceError
+from saccadia.hal.geometry import Pose
 from saccadia.hal.ptu.driver import SILENCE_S, Driver
 from saccadia.hal.ptu.port import open_port
 from saccadia.hal.redact import redact
@@ -51,6 +52,11 @@ class SerialHead:
         except BaseException:
             self.close()
             raise
+
+    @property
+    def reach(self) -> tuple[Pose, Pose]:
+        """The lowest and the highest pan and tilt that the unit allows, in the rig's signs."""
+        return self.driver.reach
 
     def aim(self, aim: Aim) -> None:
         with self._lock:

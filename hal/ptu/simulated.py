@@ -4,6 +4,7 @@ import numpy as np
 
 from saccadia.hal.clock import Clock
 from saccadia.hal.contracts import Aim, HeadState, Health
+from saccadia.hal.geometry import Pose
 from saccadia.hal.ptu.driver import Driver
 from saccadia.hal.ptu.firmware import Firmware
 from saccadia.hal.spec import RigSpec
@@ -37,6 +38,11 @@ class SimulatedHead:
             self._turn(min(self.driver.wake_at, self.firmware.next_output))
         self._handshake = self.driver.health().commands_sent
         self._turn(clock.now())
+
+    @property
+    def reach(self) -> tuple[Pose, Pose]:
+        """The lowest and the highest pan and tilt that the unit allows, in the rig's signs."""
+        return self.driver.reach
 
     def true_state(self, time: float) -> HeadState:
         """Return where the head really is at `time`: now, or up to two seconds ago."""

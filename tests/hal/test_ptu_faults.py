@@ -192,3 +192,8 @@ def test_halt_stops_a_pursuit(quirks):
     bench.wait(2)
     assert bench.pose[0] < 21.5
     assert bench.estimate == pytest.approx(bench.pose, abs=0.01)
+
+
+def test_the_reach_is_in_the_rigs_signs():
+    reach = np.degrees(Bench(tilt_sign=-1).head.reach)
+    assert reach == pytest.approx(np.array([(-158.9, -31.1), (158.9, 46.6)]), abs=0.05)
