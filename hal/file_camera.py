@@ -25,8 +25,8 @@ class FileCamera:
         self._spec = spec
         self._clock = clock
         self._head = head
-        self._lens = Lens(spec, (video.width, video.height))
-        self._frames = video.frames()
+        self._lens = Lens(spec, video.display_size)
+        self._frames = video.frames(video.display_size)
         self._next: VideoFrame | None = next(self._frames)
         self._started_at = 0.0
         self._capture: Capture | None = None

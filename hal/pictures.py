@@ -1,5 +1,6 @@
 """Reading of still pictures, and the limits that they share with video."""
 
+import re
 import warnings
 from pathlib import Path
 
@@ -12,6 +13,13 @@ from saccadia.hal.errors import InputError
 
 MAX_SIDE_PX = 16_384
 MAX_PIXELS = 80_000_000
+
+_NUMBERED = re.compile(r"(%\d*d|\*).*\.\w+$")
+
+
+def is_sequence(path: Path) -> bool:
+    """Tell whether a path stands for many pictures: a folder, `%04d.png` or `*.png`."""
+    return path.is_dir() or (not path.exists() and _NUMBERED.search(str(path)) is not None)
 
 
 def check_file(path: Path) -> None:

@@ -11,6 +11,7 @@ from saccadia.hal.clock import Clock, WallClock
 from saccadia.hal.contracts import Camera, Devices, Head
 from saccadia.hal.errors import InputError
 from saccadia.hal.live_camera import LiveCamera
+from saccadia.hal.pictures import is_sequence
 from saccadia.hal.plugins import load_callable
 from saccadia.hal.ptu.serial_head import SerialHead
 from saccadia.hal.shutdown import close_with
@@ -66,9 +67,8 @@ def is_serial(port: str) -> bool:
 
 
 def is_recording(spec: CameraSpec) -> bool:
-    """Tell a video file from a live camera."""
-    source = spec.source
-    return isinstance(source, str) and "://" not in source and Path(source).is_file()
+    """Tell a video file or an image sequence from a live camera."""
+    return _is_on_disk(spec.source)
 
 
 def open_head(spec: RigSpec, clock: Clock, rng: np.random.Generator) -> Head:
@@ -86,9 +86,20 @@ def open_head(spec: RigSpec, clock: Clock, rng: np.random.Generator) -> Head:
 
 def open_camera(spec: CameraSpec, clock: Clock, head: Head) -> Camera:
     """Open the camera at `spec.source`."""
+    if _is_on_disk(spec.right_source):
+        raise InputError("a stereo pair needs two live cameras, not a video file")
     if not is_recording(spec):
         return LiveCamera(spec, clock, head)
     from saccadia.hal.file_camera import FileCamera
     from saccadia.hal.video import Video
 
     return FileCamera(Video(str(spec.source)), spec, clock, head)
+
+
+def _is_on_disk(source: int | str | None) -> bool:
+    """OpenCV would play any of these as if it were live, and the head would chase its picture."""
+    if not isinstance(source, str):
+        return False
+    if source.startswith("file:"):
+        return True
+    return "://" not in source and (Path(source).is_file() or is_sequence(Path(source)))

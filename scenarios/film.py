@@ -62,14 +62,15 @@ def to_webm(frames: Iterable[tuple[Shot, Image]]) -> bytes:
         options = {"deadline": "realtime", "cpu-used": "-8", "crf": "12", "static-thresh": "200"}
         stream = video.add_stream("libvpx", rate=30, options=options)
         assert isinstance(stream, av.VideoStream)
-        stream.bit_rate, stream.gop_size = 1_500_000, 90
+        encoder = stream.codec_context
+        encoder.bit_rate, encoder.gop_size = 1_500_000, 90
         # Its threads spin while they wait, which makes it slower on a busy machine.
-        stream.codec_context.thread_count = 1
-        stream.codec_context.time_base = _MILLISECOND
+        encoder.thread_count = 1
+        encoder.time_base = _MILLISECOND
         start = None
         for shot, picture in frames:
             if start is None:
-                start, (stream.height, stream.width) = shot.time, picture.shape[:2]
+                start, (encoder.height, encoder.width) = shot.time, picture.shape[:2]
             planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
             frame = av.VideoFrame.from_ndarray(planes.astype(np.uint8, copy=False), "yuv420p")
             frame.pts, frame.time_base = round((shot.time - start) * 1000), _MILLISECOND

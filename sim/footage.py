@@ -76,11 +76,12 @@ class _Player:
 
     def __init__(self, video: Video, fov: float, camera: Pinhole) -> None:
         self.camera = camera
-        self._video, self._whole = video, Pinhole.from_fov(video.width, video.height, fov)
+        width, height = video.display_size
+        self._video, self._whole = video, Pinhole.from_fov(width, height, fov)
         # Detail finer than the camera's pixels would only alias when warped.
         share = min(1.0, 1.2 * camera.focal_px / self._whole.focal_px)
-        self._size = max(2, round(video.width * share)), max(2, round(video.height * share))
-        across, down = self._size[0] / video.width, self._size[1] / video.height
+        self._size = max(2, round(width * share)), max(2, round(height * share))
+        across, down = self._size[0] / width, self._size[1] / height
         self._shrink = np.array(
             [[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]]
         )

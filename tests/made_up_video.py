@@ -32,21 +32,33 @@ def rolling_ball(frames):
         yield cv2.circle(ground.copy(), (round(x * 16), y * 16), 160, (240, 40, 40), -1, 16, 4)
 
 
-def write_video(path, images, times=None, codec="mpeg4", pixels="yuv420p", turn_deg=0, fps=FPS):
+def write_video(
+    path, images, times=None, codec="mpeg4", pixels="yuv420p", turn_deg=0, fps=FPS, pixel_aspect=1
+):
     """Encode RGB pictures, at `fps` or else at the given seconds."""
     with av.open(str(path), "w") as file:
-        stream = file.add_stream(codec, fps, bit_rate=2_000_000, pix_fmt=pixels)
-        stream.codec_context.time_base = 1 / Fraction(fps if times is None else 1000)
+        stream = file.add_stream(codec, fps)
+        encoder = stream.codec_context
+        encoder.bit_rate, encoder.pix_fmt = 2_000_000, pixels
+        encoder.time_base = 1 / Fraction(fps if times is None else 1000)
+        if pixel_aspect != 1:
+            encoder.sample_aspect_ratio = Fraction(pixel_aspect)
         if turn_deg:
             stream.set_display_rotation(turn_deg)
         for number, image in enumerate(images):
             if number == 0:
-                stream.height, stream.width = image.shape[:2]
+                encoder.height, encoder.width = image.shape[:2]
             frame = av.VideoFrame.from_ndarray(image, "rgb24")
             frame.pts = number if times is None else round(times[number] * 1000)
             file.mux(stream.encode(frame))
         file.mux(stream.encode())
     return path
+
+
+def write_squeezed(path, images):
+    """Encode pictures at half their width, in pixels that are twice as wide as high."""
+    halves = (cv2.resize(image, None, None, 0.5, 1, cv2.INTER_AREA) for image in images)
+    return write_video(path, halves, codec="libx264", pixels="yuv444p", pixel_aspect=2)
 
 
 def write_gaze(path, frames, where):

@@ -1,5 +1,7 @@
 """Video and picture files as users have them."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from made_up_video import FPS, rolling_ball, scenery, write_video
@@ -11,7 +13,7 @@ from saccadia.hal.video import Video
 
 
 @pytest.mark.parametrize(
-    ("name", "codec"), [("été 1: a b.mp4", "libx264"), ("a.avi", "libx264"), ("a.mkv", "ffv1")]
+    ("name", "codec"), [("été 1: a %d b.mp4", "libx264"), ("a.avi", "libx264"), ("a.mkv", "ffv1")]
 )
 def test_frames_come_in_order_in_rgb_with_their_times(tmp_path, name, codec):
     images = list(rolling_ball(12))
@@ -35,6 +37,59 @@ def test_a_phones_portrait_video_is_turned_upright(tmp_path):
     assert (video.width, video.height) == (240, 320)
     assert np.abs(next(video.frames()).image - np.rot90(image, -1).astype(int)).mean() < 4
     assert next(video.frames((30, 40))).image.shape == (40, 30, 3)
+
+
+@pytest.mark.parametrize("name", ["a.avi", "a.mkv", "a.mp4"])
+def test_tags_need_not_be_utf8(tmp_path, name):
+    path = write_video(tmp_path / name, rolling_ball(3))
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "été!".encode("latin-1")))
+    assert len(list(Video(path).frames())) == 3
+
+
+@pytest.mark.parametrize(
+    ("pixel_aspect", "turn_deg", "stored", "displayed"),
+    [
+        (1, 0, (320, 240), (320, 240)),
+        (Fraction(3, 2), 0, (320, 240), (480, 240)),
+        (Fraction(9, 10), 0, (320, 240), (288, 240)),
+        (Fraction(3, 2), 90, (240, 320), (240, 480)),
+    ],
+)
+def test_the_display_size_has_square_pixels(tmp_path, pixel_aspect, turn_deg, stored, displayed):
+    shape = {"pixel_aspect": pixel_aspect, "turn_deg": turn_deg}
+    video = Video(write_video(tmp_path / "a.mp4", [scenery()], **shape))
+    assert ((video.width, video.height), video.display_size) == (stored, displayed)
+    assert video.stored_pixel(-0.5, -0.5) == pytest.approx((-0.5, -0.5))
+    assert video.stored_pixel(*np.subtract(displayed, 0.5)) == pytest.approx(np.array(stored) - 0.5)
+
+
+@pytest.mark.parametrize("fps", [10, 25, Fraction(60000, 1001)])
+@pytest.mark.parametrize(("name", "codec"), [("a.h264", "libx264"), ("a.m2v", "mpeg2video")])
+def test_a_raw_stream_plays_at_the_rate_that_it_states(tmp_path, name, codec, fps):
+    video = Video(write_video(tmp_path / name, rolling_ball(12), codec=codec, fps=fps))
+    assert video.fps == pytest.approx(float(fps))
+    times = [frame.time for frame in video.frames()]
+    assert times == pytest.approx(np.arange(12) / float(fps), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("a.mjpeg", {"codec": "mjpeg", "pixels": "yuvj420p"}),
+        ("a.h264", {"codec": "libx264", "times": [0, 0.1, 0.15]}),
+    ],
+)
+def test_a_raw_stream_that_states_no_rate_is_refused(tmp_path, name, encoding):
+    with pytest.raises(InputError, match=r"states no frame rate.*ffmpeg -r"):
+        Video(write_video(tmp_path / name, rolling_ball(3), **encoding))
+
+
+@pytest.mark.parametrize("name", ["%04d.png", "*.png", "."])
+def test_an_image_sequence_is_refused_with_the_way_to_a_video(tmp_path, name):
+    Image.fromarray(scenery()).save(tmp_path / "0001.png")
+    with pytest.raises(InputError, match=r"has no frame rate.*ffmpeg -framerate"):
+        Video(tmp_path / name)
 
 
 @pytest.mark.parametrize("rough", [False, True])

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from made_up_video import write_video
+from made_up_video import write_squeezed, write_video
 from worlds import centroid, frames, redness, rig_in
 
 from saccadia.hal.errors import InputError
@@ -79,6 +79,16 @@ def test_the_video_is_a_pinhole_picture_with_grey_around_it(tmp_path, size):
     assert centroid(redness(view)) == pytest.approx((79.5, 59.5), abs=0.5)
     assert view[60, -1].tolist() == [128] * 3
     assert np.all(stage.expose(0, Pose(np.pi, 0)).image == 128)
+
+
+def test_pixels_that_are_not_square_keep_their_directions(tmp_path):
+    image = np.zeros((240, 320, 3), np.uint8)
+    image[42:58, 232:248] = (255, 0, 0)
+    whole = Pinhole.from_fov(320, 240, np.radians(70))
+    dot = Pose(*whole.directions(np.array([239.5, 49.5]), Pose()))
+    footage = Footage(write_squeezed(tmp_path / "dot.mp4", [image] * 2), 70)
+    view = FootageStage(footage, Pinhole.from_fov(160, 120, np.radians(40))).expose(0, dot).image
+    assert centroid(redness(view)) == pytest.approx((79.5, 59.5), abs=0.5)
 
 
 def test_the_outside_view_leaves_the_camera_where_it_was(tmp_path):
