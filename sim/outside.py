@@ -7,6 +7,7 @@ import numpy as np
 
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base
+from saccadia.sim.render.bullet import has_pybullet
 from saccadia.sim.render.studio import FAR_M, Lens, Studio
 from saccadia.sim.stage import Stage
 
@@ -18,7 +19,10 @@ _SUBPIXEL_BITS = 4
 
 
 class OutsideView:
-    """An onlooker who stands still behind the head, with a horizontal view of `fov` radians."""
+    """An onlooker who stands still behind the head, with a horizontal view of `fov` radians.
+
+    Without PyBullet the head itself is left out, and only its field of view is drawn.
+    """
 
     def __init__(
         self, stage: Stage, studio: Studio, seen: Pinhole, fov: float, tilt: float
@@ -26,13 +30,15 @@ class OutsideView:
         self._stage, self._studio, self._seen = stage, studio, seen
         self._fov, self._pose = fov, Pose(0.0, tilt)
         self._axes = rotation_camera_to_base(self._pose)
+        self._shows_head = has_pybullet()
 
     def draw(self, time: float, pose: Pose, size: tuple[int, int]) -> Image:
         """Return the picture at `time` in the episode, with the head's joints at `pose`."""
         camera = Pinhole.from_fov(*size, self._fov)
         picture = self._stage.behind_head(time, camera, self._eye(camera), self._pose)
         self._draw_gaze(picture, camera, pose)
-        self._draw_head(picture, camera, pose)
+        if self._shows_head:
+            self._draw_head(picture, camera, pose)
         return picture
 
     def _eye(self, camera: Pinhole) -> Array:

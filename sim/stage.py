@@ -9,6 +9,7 @@ from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.spec import CameraSpec
 from saccadia.sim.cast import Cast
+from saccadia.sim.render.bullet import require_pybullet
 from saccadia.sim.render.direct import DirectRenderer
 from saccadia.sim.render.studio import Studio
 from saccadia.sim.render.tiled import TiledRenderer
@@ -62,6 +63,7 @@ class SyntheticStage:
     def __init__(
         self, world: World, camera: CameraSpec, studio: Studio, depth: bool, renderer: Renderer
     ) -> None:
+        require_pybullet()
         self._scenery = Scenery(world, studio)
         self._heading, self._baseline_m, self._depth = world.head_heading, camera.baseline_m, depth
         self._renderer = (

@@ -3,12 +3,10 @@
 Bodies that are not in a picture are made fully transparent, which TinyRenderer skips at no cost.
 """
 
-import os
-import sys
 import tempfile
 import weakref
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +17,7 @@ from PIL import Image as Pillow
 
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pose
+from saccadia.sim.render.bullet import load_pybullet
 from saccadia.sim.shapes.mesh import Mesh, Paint
 
 FAR_M = 4000.0
@@ -132,7 +131,7 @@ class Studio:
         self._bodies, self._textures, self._shown = {}, {}, set()
 
     def _call(self, function: str, *arguments: Any, **options: Any) -> Any:
-        bullet = _pybullet()
+        bullet = load_pybullet()
         if self._client is None:
             self._client = bullet.connect(bullet.DIRECT)
             self._disconnect = weakref.finalize(self, bullet.disconnect, self._client)
@@ -146,12 +145,12 @@ class Studio:
         vertices = np.dstack([mesh.corners, np.sqrt(1 - shade**2), shade, mesh.uv]).reshape(-1, 7)
         faces = np.arange(1, shade.size + 1).repeat(3).reshape(-1, 9)
         # It goes through a file because PyBullet never frees a mesh that is handed over as lists.
-        with tempfile.NamedTemporaryFile("w", suffix=".obj") as file:
-            for line, rows in ((_OBJ_VERTEX, vertices), (_OBJ_FACE, faces)):
-                for batch in np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE):
-                    file.write(line * len(batch) % tuple(batch.ravel().tolist()))
-            file.flush()
-            shape = self._call("createVisualShape", _pybullet().GEOM_MESH, fileName=file.name)
+        with _scratch_file("mesh.obj") as path:
+            with path.open("w") as file:
+                for line, rows in ((_OBJ_VERTEX, vertices), (_OBJ_FACE, faces)):
+                    for batch in np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE):
+                        file.write(line * len(batch) % tuple(batch.ravel().tolist()))
+            shape = self._call("createVisualShape", load_pybullet().GEOM_MESH, fileName=str(path))
             body: int = self._call("createMultiBody", 0, -1, shape, useMaximalCoordinates=True)
         texture = self._texture(mesh.paint)
         self._call("changeVisualShape", body, -1, textureUniqueId=texture, rgbaColor=(1, 1, 1, 0))
@@ -159,10 +158,9 @@ class Studio:
 
     def _texture(self, paint: Paint) -> int:
         if paint not in self._textures:
-            with tempfile.NamedTemporaryFile(suffix=".bmp") as file:
-                Pillow.fromarray(paint.picture).save(file, "bmp")
-                file.flush()
-                self._textures[paint] = self._call("loadTexture", file.name)
+            with _scratch_file("texture.bmp") as path:
+                Pillow.fromarray(paint.picture).save(path)
+                self._textures[paint] = self._call("loadTexture", str(path))
         return self._textures[paint]
 
     def _show(self, bodies: set[int]) -> None:
@@ -189,8 +187,8 @@ class Studio:
             height,
             view.ravel().tolist(),
             projection,
-            renderer=_pybullet().ER_TINY_RENDERER,
-            flags=_pybullet().ER_NO_SEGMENTATION_MASK,
+            renderer=load_pybullet().ER_TINY_RENDERER,
+            flags=load_pybullet().ER_NO_SEGMENTATION_MASK,
             lightSpecularCoeff=0,
             **lighting,
         )
@@ -213,16 +211,8 @@ def shrunk(picture: Image, samples: int) -> Image:
     return cv2.GaussianBlur(small, (3, 3), _SOFTNESS_PX)
 
 
-@cache
-def _pybullet() -> Any:
-    """Import PyBullet without the banner that its C code prints."""
-    sys.stderr.flush()
-    saved = os.dup(2)
-    try:
-        with Path(os.devnull).open("w") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-            import pybullet
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
-    return pybullet
+@contextmanager
+def _scratch_file(name: str) -> Iterator[Path]:
+    """Yield a path to write and close. Windows cannot reopen a temporary file that is open."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder, name)
