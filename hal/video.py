@@ -4,11 +4,12 @@ import logging
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.format import Flags
 from av.video.reformatter import VideoReformatter
 
 from saccadia.hal.arrays import Image
@@ -139,7 +140,7 @@ class Video:
     def _open(self) -> InputContainer:
         try:
             # An absolute path keeps FFmpeg from reading a colon in the name as a protocol.
-            container = av.open(str(self.path.absolute()), **_ANY_METADATA)
+            container: InputContainer = av.open(str(self.path.absolute()), "r", **_ANY_METADATA)
         except av.FFmpegError as error:
             raise InputError(
                 f"{self.path}: cannot be decoded as video, or was cut short: {error.strerror}"
@@ -170,7 +171,7 @@ def _check_is_one_file(path: Path) -> None:
 def _is_raw(container: InputContainer) -> bool:
     """Tell whether the file is coded pictures end to end, with no container to time them."""
     kind = container.format
-    return bool(kind.flags & av.format.Flags.no_timestamps.value) or kind.name.endswith("_pipe")
+    return bool(kind.flags & cast(int, Flags.no_timestamps.value)) or kind.name.endswith("_pipe")
 
 
 def _exact(ratio: Fraction | None) -> Fraction:

@@ -1,5 +1,6 @@
 """Small videos whose right answer is known."""
 
+import struct
 from fractions import Fraction
 
 import av
@@ -43,8 +44,6 @@ def write_video(
         encoder.time_base = 1 / Fraction(fps if times is None else 1000)
         if pixel_aspect != 1:
             encoder.sample_aspect_ratio = Fraction(pixel_aspect)
-        if turn_deg:
-            stream.set_display_rotation(turn_deg)
         for number, image in enumerate(images):
             if number == 0:
                 encoder.height, encoder.width = image.shape[:2]
@@ -52,7 +51,17 @@ def write_video(
             frame.pts = number if times is None else round(times[number] * 1000)
             file.mux(stream.encode(frame))
         file.mux(stream.encode())
+    if turn_deg:
+        _turn(path, np.radians(turn_deg))
     return path
+
+
+def _turn(path, angle):
+    """Set the display matrix in an MP4's track header, which PyAV 17 cannot write."""
+    content = bytearray(path.read_bytes())
+    cos, sin = round(np.cos(angle) * 2**16), round(np.sin(angle) * 2**16)
+    struct.pack_into(">5i", content, content.rindex(b"tkhd") + 44, cos, -sin, 0, sin, cos)
+    path.write_bytes(content)
 
 
 def write_squeezed(path, images):
