@@ -18,10 +18,11 @@ class WallClock:
     """Real seconds since its creation."""
 
     def __init__(self) -> None:
-        self._start = time.monotonic()
+        # On Windows, `time.monotonic` ticks only every 16 ms before Python 3.13.
+        self._start = time.perf_counter()
 
     def now(self) -> float:
-        return time.monotonic() - self._start
+        return time.perf_counter() - self._start
 
     def sleep_until(self, moment: float) -> None:
         time.sleep(max(0.0, moment - self.now()))

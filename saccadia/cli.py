@@ -3,7 +3,6 @@
 import importlib
 import logging
 import pkgutil
-import signal
 import sys
 from typing import NoReturn
 
@@ -12,6 +11,8 @@ import click
 from saccadia import commands
 from saccadia.hal.errors import SaccadiaError, unknown
 from saccadia.hal.redact import redact
+from saccadia.hal.shutdown import interrupt_on_signals
+from saccadia.stdio import tolerate_closed_streams
 
 
 class _Subcommands(click.Group):
@@ -50,8 +51,9 @@ def saccadia() -> None:
 
 def main() -> None:
     """Run the command line."""
-    # SIGTERM unwinds like Ctrl-C, so that the head halts and the results so far are kept.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    tolerate_closed_streams()
+    # SIGTERM and SIGHUP unwind like Ctrl-C, so that the head halts and the results are kept.
+    interrupt_on_signals()
     # The installed script leaves the working folder off the path; `module:factory` needs it.
     sys.path.append("")
     logging.getLogger("saccadia").addHandler(_Warnings(logging.WARNING))
