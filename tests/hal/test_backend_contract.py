@@ -74,7 +74,7 @@ def test_the_contract(env):
 
 
 def test_the_example_head_is_short():
-    assert len(EXAMPLE.read_text().splitlines()) < 60
+    assert len(EXAMPLE.read_text().splitlines()) < 50
 
 
 def test_without_a_rig_file_a_reversed_axis_and_the_scale_are_put_right(make_emulator, clock):
