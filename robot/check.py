@@ -104,6 +104,8 @@ def _describe(head: Head, spec: RigSpec) -> Iterator[str]:
         return
     link, identity = head.driver.link, head.driver.tracker.identity
     yield f"head: {identity.version.split(',')[0]}"
+    if identity.user_limits:
+        yield "limits: user limits are in force in the unit, and the head stays within them"
     for name, axis in zip(("pan", "tilt"), identity.axes, strict=True):
         low, high, top, step = (
             math.degrees(counts * axis.step) for counts in (axis.low, axis.high, axis.fastest, 1)

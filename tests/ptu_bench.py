@@ -1,6 +1,7 @@
 """A simulated head with a spy on its wire, for tests on the virtual clock."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,6 +32,13 @@ class Spy(Firmware):
             for moment in np.linspace(time, max(time, self.unit.done_at) + 0.3, 7).tolist():
                 reach = math.degrees(separation(target, self.state(moment).pose))
                 self.furthest_deg = max(self.furthest_deg, reach)
+
+
+def settings_of(firmware):
+    """All that another program could find changed in a unit."""
+    unit = firmware.unit
+    axes = [replace(axis.setup) for axis in unit.axes.values()]
+    return replace(unit.modes), unit.velocity_mode, unit.baud, axes
 
 
 class Bench:

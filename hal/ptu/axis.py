@@ -30,6 +30,8 @@ class AxisSetup:
     lower: int = _SLOWEST_MOTOR
     hold_power: str = "R"
     move_power: str = "R"
+    user_limits: tuple[float, float] = (-math.inf, math.inf)
+    """In half steps, so that they keep their angles when the step mode changes."""
 
 
 class Axis:
@@ -45,7 +47,6 @@ class Axis:
         """The latest target, which may be held back or lie beyond a hard stop."""
         self.hit_at = math.inf
         """When the axis will trip a limit sensor."""
-        self.user_limits = list(half_steps)
         self._half_steps = half_steps
         self._model = model
         self._quirks = quirks
@@ -65,6 +66,20 @@ class Axis:
         """The range that the latest reset found."""
         scale = STEPS_PER_HALF_STEP[self.step_mode] * self.calibrated
         return int(self._half_steps[0] * scale), int(self._half_steps[1] * scale)
+
+    @property
+    def user_limits(self) -> tuple[int, int]:
+        """The range that the owner has set, which `LU` enforces."""
+        (low, high), scale = self.limits, STEPS_PER_HALF_STEP[self.step_mode]
+        first, last = (round(min(high, max(low, end * scale))) for end in self.setup.user_limits)
+        return first, last
+
+    def set_user_limit(self, index: int, count: int) -> None:
+        """Set the lower (0) or upper (1) user limit."""
+        self.check_target(count, self.limits)
+        low, high = self.setup.user_limits
+        end = count / STEPS_PER_HALF_STEP[self.step_mode]
+        self.setup.user_limits = (low, end) if index else (end, high)
 
     def position(self, time: float) -> int:
         """Return the count at `time`."""
@@ -190,10 +205,6 @@ class Axis:
                 return f"Maximum {name} speed is {{}} positions/sec", setup.upper
             case "L":
                 return f"Minimum {name} speed is {{}} positions/sec", setup.lower
-            case "N":
-                return f"Minimum {name} position is {{}}", self.limits[0]
-            case "X":
-                return f"Maximum {name} position is {{}}", self.limits[1]
             case "R" if e_series:
                 return "{} seconds arc per position", f"{self.arcsec:.6f}"
             case "R":

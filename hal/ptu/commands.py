@@ -85,8 +85,8 @@ class Interpreter:
         return self._resets_at_power_up
 
     def _axis_command(self, axis: Axis, name: str, argument: str, time: float) -> str:
-        if name in ("NU", "XU") and self._model.e_series:
-            return self._user_limit(axis, name[0], argument)
+        if name in ("N", "X", "NU", "XU"):
+            return self._limit(axis, name, argument)
         if not argument:
             if answer := axis.query(time, name):
                 return str(answer[1]) if self.modes.terse else answer[0].format(answer[1])
@@ -108,14 +108,18 @@ class Interpreter:
             self.done_at = axis.set_up(time, name, _number(argument))
         return ""
 
-    def _user_limit(self, axis: Axis, end: str, argument: str) -> str:
-        index = "NX".index(end)
-        if not argument:
-            words = f"{('Minimum', 'Maximum')[index]} {axis.name} position is "
-            return ("" if self.modes.terse else words) + str(axis.user_limits[index])
-        axis.check_target(limit := _number(argument), axis.limits)
-        axis.user_limits[index] = limit
-        return ""
+    def _limit(self, axis: Axis, name: str, argument: str) -> str:
+        index, is_user, quirks = "NX".index(name[0]), name.endswith("U"), self._quirks
+        if argument and is_user and quirks.user_limits != "absent":
+            axis.set_user_limit(index, _number(argument))
+            return ""
+        if argument or (is_user and quirks.user_limits != "readable"):
+            raise self._illegal()
+        is_user |= self.modes.limits == "U" and quirks.limit_queries == "enforced"
+        words = (
+            "" if self.modes.terse else f"{('Minimum', 'Maximum')[index]} {axis.name} position is "
+        )
+        return f"{words}{(axis.user_limits if is_user else axis.limits)[index]}"
 
     def _bounds(self, axis: Axis) -> Sequence[int] | None:
         return {"E": axis.limits, "U": axis.user_limits, "D": None}[self.modes.limits]
@@ -136,7 +140,8 @@ class Interpreter:
             axis.halt(time)
         else:
             axis.check_speed(abs(speed))
-            axis.setup.speed, axis.target = abs(speed), axis.limits[speed > 0]
+            bounds = self._bounds(axis) or axis.limits
+            axis.setup.speed, axis.target = abs(speed), bounds[speed > 0]
             axis.go(time)
 
     def _with_argument(self, name: str, argument: str, time: float) -> str:
@@ -169,7 +174,9 @@ class Interpreter:
                 return f"ASCII {'terse' if self.modes.terse else 'verbose'} mode"
             case "E":
                 return f"Echoing {'ON' if self.modes.echo else 'OFF'}"
-            case "L" if self.modes.limits != "D":
+            case "L" if self.modes.limits == "U":
+                return "Limit bounds are ENABLED (user limits enabled)"
+            case "L" if self.modes.limits == "E":
                 return "Limit bounds are ENABLED (soft limits enabled)"
             case "L":
                 return "Limit bounds are DISABLED (hard limits only: use care)"
@@ -204,13 +211,15 @@ class Interpreter:
                 self.slaved = False
             else:
                 self.done_at = max(time, *(axis.motion.arrival for axis in axes.values()))
-        elif name == "LU" and self._model.e_series:
+        elif name == "LU" and self._quirks.user_limits != "absent":
             self.modes.limits = "U"
         elif name == "S":
             self.slaved = True
         elif name in ("CI", "CV"):
             self.velocity_mode = name == "CV"
         elif name == "R":
+            if self.modes.limits == "U" and not self._quirks.reset_keeps_user_limits:
+                self.modes.limits = "E"
             self._reset()
         elif name == "RD":
             self._resets_at_power_up = False

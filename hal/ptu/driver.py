@@ -3,6 +3,7 @@
 It connects, then tracks. After a bad or missing reply it synchronises and carries on. If that
 fails, or the unit has restarted, it reports a fault and connects again for as long as it takes.
 A limit marker ends the run, unless it turns out to be part of a power-up reset.
+However it ends, it halts the head and leaves the unit's settings as it found them.
 """
 
 import logging
@@ -12,16 +13,24 @@ from contextlib import suppress
 from saccadia.hal.contracts import Aim, HeadState, Health
 from saccadia.hal.errors import DeviceError
 from saccadia.hal.geometry import Pose
-from saccadia.hal.ptu.handshake import RESET_ADVICE, RESET_S, greet, identify, switch_baud
+from saccadia.hal.pose_history import HISTORY_S
+from saccadia.hal.ptu.handshake import RESET_ADVICE, RESET_S, Identity, greet, identify, switch_baud
 from saccadia.hal.ptu.link import Link, LinkError, Talk
+from saccadia.hal.ptu.modes import (
+    SavedModes,
+    read_modes,
+    read_speeds,
+    restore_modes,
+    restore_speeds,
+)
 from saccadia.hal.ptu.tracking import Tracker
+from saccadia.hal.ptu.user_limits import user_limits_enabled
 from saccadia.hal.spec import RigSpec
 
 SILENCE_S = 10.0
 """How long to wait for a first sign of life. A unit in mid-reset is silent for seconds."""
 
 _MOST_FAILURES = 6
-_HISTORY_S = 2.0
 _NO_ANSWER_ADVICE = ": check the unit's power and cable; `saccadia check` tries other baud rates"
 _log = logging.getLogger(__name__)
 
@@ -71,6 +80,10 @@ class Driver:
         self._reset = reset
         self._silence_s = silence_s
         self._run_baud = (serial and spec.head.run_baud) or spec.head.baud
+        self._saved_modes: SavedModes | None = None
+        self._saved_speeds: list[int] = []
+        self._identity: Identity | None = None
+        self._user_limits = False
         self._errors = 0
         self._halting = self._leaving = False
         self._talk = self._live()
@@ -111,7 +124,7 @@ class Driver:
             self.tracker.scheduler.follow(None)
 
     def close(self) -> None:
-        """Halt the head and put the baud rate back; `finished` tells when that is done."""
+        """Halt the head and put the settings back; `finished` tells when that is done."""
         if not self._leaving:
             self._leaving = True
             self._talk = self._leave(self.wake_at if self.link.waiting else -math.inf)
@@ -147,13 +160,15 @@ class Driver:
             yield from self._leave(-math.inf)
 
     def _connect(self) -> Talk[Tracker]:
-        link, start, home_baud = self.link, self.link.now, self._spec.head.baud
+        link, start = self.link, self.link.now
         while True:
             try:
                 return (yield from self._take_over())
             except LinkError as error:
                 resetting = bool(link.markers) or link.restarted
-                patience = RESET_S if resetting else self._silence_s
+                # A unit that has answered is worth more attempts.
+                silence_s = self._silence_s * (3 if self._saved_modes else 1)
+                patience = RESET_S if resetting else silence_s
                 if self.tracker is None and link.now - start > patience:
                     rate = f" at {link.baud} baud" if link.wire(1) else ""
                     raise NoAnswerError(f"{error}{rate}{_NO_ANSWER_ADVICE}") from None
@@ -163,20 +178,33 @@ class Driver:
                 # The unit may not be listening, so leave it in peace until its reset has ended.
                 yield from link.pause(2.0)
             else:
-                link.baud = self._run_baud if link.baud == home_baud else home_baud
+                self._try_other_baud()
+
+    def _try_other_baud(self) -> None:
+        link, home_baud = self.link, self._spec.head.baud
+        link.baud = self._run_baud if link.baud == home_baud else home_baud
 
     def _take_over(self) -> Talk[Tracker]:
         link = self.link
         yield from greet(link)
-        if self.tracker:
-            self._judge_markers()
+        self._saved_modes = self._saved_modes or (yield from read_modes(link))
         if self._reset:
+            self._user_limits |= yield from user_limits_enabled(link)
+            # Nothing could be put back if the program ended during the sweep.
+            yield from restore_modes(link, self._saved_modes)
             yield from link.ask("R", patience=RESET_S)
             self._reset = False
+        yield from link.insist("ED")
+        yield from link.insist("FT")
+        if self.tracker:
+            self._judge_markers()
         link.markers, link.configured = "", False
         yield from switch_baud(link, self._run_baud)
-        tracker = Tracker(link, (yield from identify(link)), self._spec)
-        yield from tracker.settle(since=_HISTORY_S)
+        identity = yield from identify(link, self._user_limits, self._identity)
+        self._identity, self._user_limits = identity, identity.user_limits
+        tracker = Tracker(link, identity, self._spec)
+        self._saved_speeds = self._saved_speeds or (yield from read_speeds(link))
+        yield from tracker.settle(since=HISTORY_S)
         if self.tracker:
             _log.warning("%s: the head is back", self._name)
         link.configured, link.restarted = True, False
@@ -241,10 +269,29 @@ class Driver:
         yield from link.pause(min(busy_until - link.now, 0.3))
         if self.tracker:
             self.tracker.expect_halt()
-        with suppress(LinkError):
+        # A reply may be spoilt, or a change of baud rate may have been cut short.
+        for _ in range(3 if self._saved_modes else 1):
             try:
-                link.replies.clear()
-                yield from link.ask("H")
+                return (yield from self._restore())
             except LinkError:
-                yield from link.probe("H")
-            yield from switch_baud(link, self._spec.head.baud)
+                self._try_other_baud()
+
+    def _restore(self) -> Talk[None]:
+        link = self.link
+        try:
+            link.replies.clear()
+            yield from link.ask("H")
+        except LinkError:
+            yield from link.probe("H")
+        yield from link.synchronise()
+        yield from link.insist("H")
+        yield from switch_baud(link, self._spec.head.baud)
+        if self._user_limits:
+            # A reset may just have switched them off.
+            yield from link.accepts("LU")
+        if self._saved_speeds:
+            with suppress(DeviceError):
+                yield from restore_speeds(link, self._saved_speeds)
+            self._saved_speeds = []
+        if self._saved_modes:
+            yield from restore_modes(link, self._saved_modes)

@@ -2,19 +2,21 @@
 
 import os
 import select
-import termios
 import threading
 import time
-import tty
 from contextlib import suppress
 
 from saccadia.hal.clock import Clock
 from saccadia.hal.contracts import HeadState
+from saccadia.hal.errors import InputError
 from saccadia.hal.ptu.firmware import Fault, Firmware
 from saccadia.hal.spec import BAUD_RATES
 
-_SPEEDS = {baud: getattr(termios, f"B{baud}") for baud in BAUD_RATES}
-_BAUDS = {speed: baud for baud, speed in _SPEEDS.items()}
+# Windows has neither, and must still be able to import the simulation.
+with suppress(ImportError):
+    import termios
+    import tty
+
 _LONGEST_WAIT_S = 0.05
 _VACANT_WAIT_S = 0.005
 
@@ -27,7 +29,13 @@ class Emulator:
     """
 
     def __init__(self, firmware: Firmware, clock: Clock) -> None:
+        if not hasattr(os, "openpty"):
+            raise InputError(
+                "the emulator needs a pseudo-terminal, which this system lacks: "
+                "use Linux or WSL, or run a scenario without --ptu"
+            )
         self.firmware = firmware
+        self._bauds = {getattr(termios, f"B{baud}"): baud for baud in BAUD_RATES}
         self._clock = clock
         self._lock = threading.Lock()
         self._closed = False
@@ -35,7 +43,7 @@ class Emulator:
         self.port = os.ttyname(slave)
         tty.setraw(slave)
         settings = termios.tcgetattr(slave)
-        settings[tty.ISPEED] = settings[tty.OSPEED] = _SPEEDS[firmware.unit.baud]
+        settings[tty.ISPEED] = settings[tty.OSPEED] = getattr(termios, f"B{firmware.unit.baud}")
         termios.tcsetattr(slave, termios.TCSANOW, settings)
         os.close(slave)
         os.set_blocking(self._master, False)
@@ -64,7 +72,7 @@ class Emulator:
             heard = self._listen(wait)
             with self._lock:
                 now = self._clock.now()
-                baud = _BAUDS.get(termios.tcgetattr(self._master)[tty.OSPEED])
+                baud = self._bauds.get(termios.tcgetattr(self._master)[tty.OSPEED])
                 if heard:
                     self.firmware.receive(heard, now, baud)
                 said = self.firmware.transmit(now, baud)

@@ -12,6 +12,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from saccadia.hal.contracts import HeadState
+from saccadia.hal.errors import InputError
 from saccadia.hal.geometry import Pose
 from saccadia.hal.ptu.commands import Interpreter
 from saccadia.hal.ptu.models import MODELS, Quirks
@@ -72,6 +73,25 @@ class Firmware:
             Pose(round(pan) * pan_step, round(tilt) * tilt_step),
             Pose(pan_rate * pan_step, tilt_rate * tilt_step),
         )
+
+    def set_user_limits(
+        self, pan_deg: tuple[float, float] | None, tilt_deg: tuple[float, float] | None
+    ) -> None:
+        """Set, enable and save user limits as an owner would, in the unit's own signs."""
+        commands = []
+        for (letter, axis), span in zip(self.unit.axes.items(), (pan_deg, tilt_deg), strict=True):
+            if span:
+                low, high = (math.degrees(end * axis.step) for end in axis.limits)
+                if not low <= span[0] < span[1] <= high:
+                    raise InputError(
+                        f"the {axis.name.lower()} limits must be LOW HIGH within {math.ceil(low)}° "
+                        f"to {math.floor(high)}°, not {span[0]:g} {span[1]:g}"
+                    )
+                first, last = (round(math.radians(end) / axis.step) for end in span)
+                commands += [f"{letter}NU{first}", f"{letter}XU{last}"]
+        for command in (*commands, "LU", "DS"):
+            if self.unit.execute(command, self.unit.done_at) != "*":
+                raise InputError("a unit with the quirk user_limits=absent cannot have user limits")
 
     def receive(self, data: bytes, time: float, baud: int | None = None) -> None:
         """Take bytes that the host began to send at `time`, at `baud` if that is known."""

@@ -1,6 +1,6 @@
 """Brings a unit from whatever state it was left in to a known one, and learns what it is.
 
-Nothing here disables the limits, writes to the EEPROM or moves the head.
+Nothing here disables the limits or writes to the EEPROM. A head within its limits is not moved.
 """
 
 import math
@@ -8,14 +8,15 @@ import re
 from typing import NamedTuple
 
 from saccadia.hal.errors import DeviceError
-from saccadia.hal.ptu.link import ANYTHING, DECIMAL, INTEGER, Link, LinkError, Talk
+from saccadia.hal.ptu.link import ANYTHING, DECIMAL, INTEGER, Link, Talk
+from saccadia.hal.ptu.protocol import AXES
+from saccadia.hal.ptu.user_limits import read_user_limits, user_limits_enabled
 
-AXES = "PT"
 RESET_S = 90.0
 """The longest that a reset may take."""
 RESET_ADVICE = "clear the space around the head and run `saccadia check --reset`"
 
-_LONGEST_STOP_S = 10.0
+_RAMPS_S = 10.0
 _VERSION = re.compile(r"v(\d+)\.")
 
 
@@ -38,51 +39,80 @@ class Identity(NamedTuple):
     version: str
     combined: bool
     """Whether one command can set both targets and both speeds."""
+    user_limits: bool
+    """Whether the ranges in `axes` are those that an owner has set."""
     axes: tuple[AxisFacts, ...]
 
 
 def greet(link: Link) -> Talk[None]:
-    """Stop the head, and have the unit answer tersely, without echo."""
+    """Stop the head, and get in step with the unit's replies. No setting is changed."""
     # A bare delimiter would carry out a half-typed command, even a reset. This spoils it instead.
     yield from link.probe("H")
     yield from link.synchronise()
-    for command in ("H", "ED", "FT"):
-        yield from link.insist(command)
+    yield from link.insist("H")
 
 
-def identify(link: Link) -> Talk[Identity]:
-    """Ask the unit for its version, resolution, limits and speeds."""
-    yield from link.insist("FV")
+def identify(link: Link, user_limits: bool, earlier: Identity | None) -> Talk[Identity]:
+    """Turn limits on, and ask the unit for its version, resolution, limits and speeds.
+
+    Args:
+        link: The link to a unit that does not echo.
+        user_limits: Whether user limits were in force before a reset or a power cut.
+        earlier: What the unit said before it was lost.
+    """
+    enabled = yield from user_limits_enabled(link)
     version = yield from link.insist("V", ANYTHING, patience=link.wire(120) + 0.01)
     yield from link.insist("FT")
     major = _VERSION.search(version)
-    combined = bool(major and int(major[1]) >= 3) and (yield from _accepts(link, "B"))
+    combined = bool(major and int(major[1]) >= 3) and (yield from link.accepts("B"))
     # The oldest firmware has no velocity mode, and refuses the command that leaves it.
-    yield from _accepts(link, "CI")
-    yield from link.insist("LE")
+    yield from link.accepts("CI")
+    if user_limits and not enabled:
+        enabled = yield from link.accepts("LU")
+    if not enabled:
+        yield from link.insist("LE")
     axes = []
-    for axis in AXES:
-        arcsec = float((yield from _confirmed(link, f"{axis}R", DECIMAL)))
-        numbers = []
-        for query in "NXLUBA":
-            numbers.append(int((yield from _confirmed(link, axis + query, INTEGER))))
-        facts = AxisFacts(math.radians(arcsec / 3600), *numbers)
-        if facts.low >= facts.high or not facts.step:
-            raise DeviceError(f"the unit is not calibrated and knows no limits: {RESET_ADVICE}")
-        axes.append(facts._replace(acceleration=max(1, facts.acceleration)))
-    return Identity(version, combined, tuple(axes))
+    for index, axis in enumerate(AXES):
+        facts = yield from _read_axis(link, axis)
+        low, high = facts.low, facts.high
+        if enabled:
+            low, high = yield from read_user_limits(link, axis, low, high)
+        if earlier and earlier.user_limits:
+            # A power cut may have lost the user limits, and changed the step mode.
+            known = earlier.axes[index]
+            scale = known.step / facts.step
+            low, high = max(low, round(known.low * scale)), min(high, round(known.high * scale))
+            if low >= high and known.low < known.high:
+                raise DeviceError(
+                    "the unit has lost its user limits: set them again, and save them"
+                )
+        if low > high:
+            raise DeviceError(f"the unit's user limits leave no range: see {axis}NU and {axis}XU")
+        axes.append(facts._replace(low=low, high=high))
+    return Identity(version, combined, enabled or user_limits, tuple(axes))
 
 
 def settle(link: Link, identity: Identity, speeds: list[int]) -> Talk[list[int]]:
-    """Wait for a halted head to stand, make that place its target, and return it."""
-    counts = []
+    """Wait for a halted head to stand, make that place its target, and return it.
+
+    The unit takes no target outside its limits, so an axis found there goes to the nearest one.
+    """
+    counts, returning = [], []
     for axis, facts, speed in zip(AXES, identity.axes, speeds, strict=True):
-        count = int((yield from _confirmed(link, f"{axis}P", INTEGER)))
-        counts.append(min(facts.high, max(facts.low, count)))
-        yield from link.insist(f"{axis}P{counts[-1]}")
+        found = int((yield from link.confirm(f"{axis}P", INTEGER)))
+        count = min(facts.high, max(facts.low, found))
+        counts.append(count)
+        if count != found:
+            returning.append((axis, count, abs(count - found) / speed))
+        yield from link.insist(f"{axis}P{count}")
         yield from link.insist(f"{axis}S{speed}")
     # Only now is it safe to leave slaved mode, which releases whatever targets were held.
     yield from link.insist("I")
+    for axis, count, seconds in returning:
+        deadline = link.now + 2 * seconds + _RAMPS_S
+        while int((yield from link.insist(f"{axis}P", INTEGER))) != count:
+            if link.now > deadline:
+                raise DeviceError(f"the head does not return to its limit, {axis}P{count}")
     return counts
 
 
@@ -93,21 +123,12 @@ def switch_baud(link: Link, baud: int) -> Talk[None]:
         link.baud = baud
 
 
-def _accepts(link: Link, command: str) -> Talk[bool]:
-    try:
-        yield from link.insist(command, ANYTHING)
-    except LinkError as error:
-        if error.reply is None:
-            raise
-        return False
-    return True
-
-
-def _confirmed(link: Link, query: str, expect: re.Pattern[str]) -> Talk[str]:
-    """Ask until two answers in a row agree: replies carry no checksum."""
-    deadline, earlier = link.now + _LONGEST_STOP_S, None
-    while (answer := (yield from link.insist(query, expect))) != earlier:
-        if link.now > deadline:
-            raise DeviceError(f"the answer to {query!r} keeps changing, though the head is halted")
-        earlier = answer
-    return answer
+def _read_axis(link: Link, axis: str) -> Talk[AxisFacts]:
+    arcsec = float((yield from link.confirm(f"{axis}R", DECIMAL)))
+    numbers = []
+    for query in "NXLUBA":
+        numbers.append(int((yield from link.confirm(axis + query, INTEGER))))
+    facts = AxisFacts(math.radians(arcsec / 3600), *numbers)
+    if facts.low >= facts.high or not facts.step:
+        raise DeviceError(f"the unit is not calibrated and knows no limits: {RESET_ADVICE}")
+    return facts._replace(acceleration=max(1, facts.acceleration))

@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Generator
 from typing import TypeAlias, TypeVar
 
+from saccadia.hal.errors import DeviceError
 from saccadia.hal.ptu.protocol import BITS_PER_BYTE, Kind, Reply, ReplyParser
 from saccadia.hal.spec import HeadSpec
 
@@ -24,14 +25,15 @@ NOTHING = re.compile("")
 ANYTHING = re.compile(".*")
 INTEGER = re.compile(r"-?[0-9]{1,7}")
 DECIMAL = re.compile(r"[0-9]{1,4}\.[0-9]+")
+FEEDBACK_MODE = re.compile(r".*ASCII.*", re.IGNORECASE)
 
-_FEEDBACK_MODE = re.compile(r".*ASCII.*", re.IGNORECASE)
 _RESOLUTION = re.compile(rf"{DECIMAL.pattern}( seconds.*)?")
 _BANNER = re.compile(r"pan.tilt|directed perception|flir", re.IGNORECASE)
 _GRACE_S = 0.15
 _SLOWEST_COMMAND_S = 0.6
 _DEAD_AFTER_S = 1.3
 _LONG_REPLY_BYTES = 50
+_LONGEST_STOP_S = 10.0
 
 
 class LinkError(Exception):
@@ -54,6 +56,8 @@ class Link:
         """The latest command."""
         self.waiting = False
         """Whether nothing has answered it yet."""
+        self.echoed = False
+        """Whether the latest command to succeed came back before its reply."""
         self.service_s = spec.command_s
         """How long the unit has lately taken to answer, beyond wire time."""
         self.motion_delay_s = spec.motion_delay_s
@@ -113,6 +117,7 @@ class Link:
         reply = self.replies.popleft() if self.replies else None
         if not reply or reply.kind is not Kind.ACCEPTED or not expect.fullmatch(reply.text):
             raise LinkError(command, reply)
+        self.echoed = reply.echo.upper().endswith(command)
         if not patience:
             self._learn(self.now - start - self.wire(len(command) + 4 + _length(reply.text)))
         return reply.text
@@ -127,6 +132,36 @@ class Link:
             except LinkError:
                 yield from self.synchronise()
         return (yield from self.ask(command, expect, patience))
+
+    def confirm(self, query: str, expect: re.Pattern[str], patience: float = 0.0) -> Talk[str]:
+        """Ask until two answers in a row agree: replies carry no checksum."""
+        deadline, earlier = self.now + _LONGEST_STOP_S, None
+        while (answer := (yield from self.insist(query, expect, patience))) != earlier:
+            if self.now > deadline:
+                raise DeviceError(
+                    f"the answer to {query!r} keeps changing, though the head is halted"
+                )
+            earlier = answer
+        return answer
+
+    def confirm_if_known(self, query: str, expect: re.Pattern[str]) -> Talk[str | None]:
+        """Like `confirm`, for a wordy answer; None if this firmware does not know the query."""
+        try:
+            return (yield from self.confirm(query, expect, self.wire(80) + 0.01))
+        except LinkError as error:
+            if error.reply is None or error.reply.kind is Kind.NOISE:
+                raise
+            return None
+
+    def accepts(self, command: str) -> Talk[bool]:
+        """Send a command that the unit may refuse, and return whether it was carried out."""
+        try:
+            yield from self.insist(command, ANYTHING)
+        except LinkError as error:
+            if error.reply is None:
+                raise
+            return False
+        return True
 
     def probe(self, command: str, expect: re.Pattern[str] = ANYTHING) -> Talk[Reply]:
         """Send `command`, and discard replies until one matches `expect`."""
@@ -164,7 +199,7 @@ class Link:
         self._measured = False
 
     def _flush(self) -> Talk[None]:
-        mode = yield from self.probe("F", _FEEDBACK_MODE)
+        mode = yield from self.probe("F", FEEDBACK_MODE)
         self.restarted |= self.configured and (mode.echo == "F" or "verbose" in mode.text)
         yield from self.probe("PR", _RESOLUTION)
 

@@ -49,5 +49,11 @@ class Quirks(Settings):
     """How a carriage return is echoed."""
     acceleration_unit: Literal["positions/sec^2", "positions/sec/sec"] = "positions/sec^2"
     """How a wordy acceleration ends. Some drivers cannot parse the manual's form."""
+    user_limits: Literal["readable", "unreadable", "absent"] = "readable"
+    """Whether the unit has user limits, and answers `PNU` and its like. Old firmware has none."""
+    limit_queries: Literal["factory", "enforced"] = "factory"
+    """Which limits `PN` and `PX` report while user limits are in force."""
+    reset_keeps_user_limits: bool = True
+    """Whether user limits are still in force after `R`."""
     illegal_command: str = "Illegal command"
     """The reason given for an unknown command."""

@@ -8,6 +8,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+AXES = "PT"
 BITS_PER_BYTE = 10
 LONGEST_LINE = 256
 

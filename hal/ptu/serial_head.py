@@ -12,9 +12,9 @@ from saccadia.hal.ptu.driver import SILENCE_S, Driver
 from saccadia.hal.ptu.port import open_port
 from saccadia.hal.redact import redact
 from saccadia.hal.spec import RigSpec
+from saccadia.hal.worker import Worker
 
 _REOPEN_S = 0.25
-_CLOSING_S = 4.0
 
 
 class SerialHead:
@@ -43,11 +43,12 @@ class SerialHead:
         self._clock = clock
         self._port = open_port(name, spec.head.baud)
         self._lock = threading.RLock()
-        self._thread = threading.Thread(target=self._run, name="saccadia-head", daemon=True)
-        self._thread.start()
+        self._worker = Worker(redact(name), self._run, self._request_close)
         try:
-            while not self.driver.ready and self._thread.is_alive():
+            self._worker.start()
+            while not self.driver.ready and self._worker.is_running:
                 time.sleep(0.005)
+            self._worker.check()
             self._handshake = self.driver.health().commands_sent
         except BaseException:
             self.close()
@@ -74,15 +75,17 @@ class SerialHead:
             self._wake()
 
     def health(self) -> Health:
+        self._worker.check()
         sent, errors, fault = self.driver.health()
         return Health(sent - self._handshake, errors, fault)
 
     def close(self) -> None:
+        self._worker.close()
+
+    def _request_close(self) -> None:
         with self._lock:
             self.driver.close()
             self._wake()
-        if threading.current_thread() is not self._thread:
-            self._thread.join(_CLOSING_S)
 
     def _wake(self) -> None:
         if self._port.is_open and hasattr(self._port, "cancel_read"):
@@ -90,18 +93,23 @@ class SerialHead:
 
     def _run(self) -> None:
         try:
-            while not self.driver.finished:
-                try:
-                    self._turn()
-                except Exception as error:
-                    if not _is_port_error(error):
-                        raise
-                    self._reopen(error)
-        except BaseException as error:
-            self.driver.failure = DeviceError(redact(f"{self._name}: the driver failed: {error!r}"))
+            self._serve()
+        except Exception:
+            # Even a driver that has crashed can halt the head and put the settings back.
+            self._request_close()
+            self._serve()
             raise
         finally:
             self._close_port()
+
+    def _serve(self) -> None:
+        while not self.driver.finished:
+            try:
+                self._turn()
+            except Exception as error:
+                if not _is_port_error(error):
+                    raise
+                self._reopen(error)
 
     def _turn(self) -> None:
         port, driver = self._port, self.driver

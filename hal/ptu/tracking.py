@@ -6,9 +6,9 @@ from typing import NamedTuple
 from saccadia.hal.contracts import HeadState
 from saccadia.hal.errors import DeviceError
 from saccadia.hal.geometry import Pose
-from saccadia.hal.ptu.handshake import AXES, Identity, settle
+from saccadia.hal.ptu.handshake import Identity, settle
 from saccadia.hal.ptu.link import INTEGER, Link, LinkError, Talk
-from saccadia.hal.ptu.protocol import Kind, Reply
+from saccadia.hal.ptu.protocol import AXES, Kind, Reply
 from saccadia.hal.ptu.scheduler import Scheduler
 from saccadia.hal.ptu.tactics import Drive, Wish
 from saccadia.hal.spec import RigSpec

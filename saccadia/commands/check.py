@@ -11,7 +11,9 @@ from saccadia.commands._rig import choose_rig, rig_options
 @click.command()
 @rig_options
 @click.option(
-    "--reset", is_flag=True, help="Recalibrate the head first. It sweeps its whole range."
+    "--reset",
+    is_flag=True,
+    help="Recalibrate the head first. It sweeps its whole range, even past user limits.",
 )
 def command(reset: bool, **options: Any) -> None:
     """Test a head and its camera, and say what is wrong.

@@ -26,6 +26,13 @@ import click
     help="Seconds from a command to its effect.  [default: half of --command-s]",
 )
 @click.option(
+    "--pan-limits-deg",
+    type=(float, float),
+    metavar="LOW HIGH",
+    help="User limits of pan, in force and saved in the unit.",
+)
+@click.option("--tilt-limits-deg", type=(float, float), metavar="LOW HIGH", help="Those of tilt.")
+@click.option(
     "--fault",
     "faults",
     multiple=True,
@@ -49,6 +56,8 @@ import click
 )
 @click.option("--seconds", type=click.FloatRange(0), help="Stop after this long.")
 def command(
+    pan_limits_deg: tuple[float, float] | None,
+    tilt_limits_deg: tuple[float, float] | None,
     faults: tuple[str, ...],
     fault_rate: float,
     seed: int,
@@ -73,6 +82,8 @@ def command(
         np.random.default_rng(seed),
         Quirks.parse(parse_overrides(quirks), "--quirk"),
     )
+    if pan_limits_deg or tilt_limits_deg:
+        firmware.set_user_limits(pan_limits_deg, tilt_limits_deg)
     firmware.fault_rate = fault_rate
     schedule = sorted(map(_read_fault, faults))
     end = math.inf if seconds is None else seconds

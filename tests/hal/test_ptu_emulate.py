@@ -98,5 +98,32 @@ def test_faults_on_a_schedule():
         assert [unit.readline(), unit.readline()] == [b"H ! Illegal argument\r\n", b"H *\r\n"]
 
 
+def test_check_reports_user_limits_and_leaves_the_unit_as_it_was(cli):
+    options = "--pan-limits-deg", "-18", "36", "--baud=115200", "--command-s=0.002"
+    with emulate(*options) as path:
+        said = cli("check", "--ptu", path, "--reset", "--set=rig.head.baud=115200").stdout
+        assert "user limits are in force" in said
+        assert "pan: -18.0° to 36.0°" in said
+        with serial.Serial(path, 115200, timeout=5) as unit:
+            unit.write(b"PP701 PS ")
+            assert unit.readline() == b"PP701 ! Maximum allowable Pan position is 700\r\n"
+            assert unit.readline() == b"PS * Target Pan speed is 1000 positions/sec\r\n"
+
+
+def test_user_limits_beyond_the_factorys_are_refused(refusal):
+    assert "within -46° to 31°" in refusal("emulate", "--tilt-limits-deg", "-10", "40")
+
+
+def test_a_system_without_pseudo_terminals_is_told_so():
+    program = (
+        "import os, sys, serial, saccadia.cli; del os.openpty; "
+        "sys.modules.update(termios=None, tty=None); "
+        "import saccadia.hal.ptu.emulated; saccadia.cli.main()"
+    )
+    result = subprocess.run([sys.executable, "-c", program, "emulate"], capture_output=True)
+    (line,) = result.stderr.decode().splitlines()
+    assert "needs a pseudo-terminal" in line
+
+
 def test_a_bad_fault_is_refused(refusal):
     assert "KIND@SECONDS" in refusal("emulate", "--fault", "drop")

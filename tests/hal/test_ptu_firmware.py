@@ -11,6 +11,8 @@ from saccadia.hal.ptu.firmware import Firmware
 from saccadia.hal.ptu.stepper import Stepper
 from saccadia.hal.spec import HeadSpec
 
+USER_LIMITS = "* Limit bounds are ENABLED (user limits enabled)"
+
 
 class Terminal:
     def __init__(self, typed="", **head):
@@ -82,6 +84,10 @@ def test_factory_replies(command, reply):
         ("PHL PH ", ["*", "* Pan in LOW hold power mode"]),
         ("RP R ", ["*", "!P!P*"]),
         ("WPQ PX PR R PX ", ["*", "* 0", "* 92.5714", "!T!T!P!P*", "* 6180"]),
+        ("TNU-9 LU L TNU TN ", ["*", "*", USER_LIMITS, "* -9", "* -907"]),
+        ("TNU-9 LU CV TS-900 A TP ", ["*", "*", "*", "*", "*", "* -9"]),
+        ("PXU9 LU LE PP10 PXU ", ["*", "*", "*", "*", "* 9"]),
+        ("PXU9 DS PXU5 DR PXU ", ["*", "*", "*", "*", "* 9"]),
         ("DF PP ", ["*", "PP * Current Pan position is 0"]),
     ],
 )

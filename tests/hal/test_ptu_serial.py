@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 import serial
 from bench import QUICK_HEAD, eventually
+from ptu_bench import settings_of
 
 from saccadia.hal.contracts import Aim
 from saccadia.hal.errors import DeviceError
@@ -81,6 +82,15 @@ def test_the_baud_rate_is_raised_for_one_run(make_emulator, clock):
     assert emulator.firmware.unit.baud == 57600
 
 
+def test_a_driver_that_crashes_still_restores_the_unit(emulator, clock):
+    found = settings_of(emulator.firmware)
+    with closing(SerialHead(emulator.port, SPEC, clock)) as head:
+        head.driver.tracker.step = None
+        with pytest.raises(DeviceError, match="the driver failed: TypeError"):
+            eventually(lambda: not head.health())
+    assert settings_of(emulator.firmware) == found
+
+
 def test_an_e_series_unit_over_tcp(make_emulator, clock):
     emulator = make_emulator(model="e46-17")
 
@@ -101,13 +111,17 @@ def test_an_e_series_unit_over_tcp(make_emulator, clock):
 
 
 FORGETFUL_PROGRAM = """
-import sys, numpy
+import resource, signal, sys, numpy
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose
 from saccadia.hal.real import RealBackend
 from saccadia.hal.rig import Rig
 from saccadia.hal.spec import RigSpec
 
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+# A shell has its background jobs ignore these two.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 port, video, ending = sys.argv[1:]
 head, limits = {"port": port, "baud": 115200}, {"speed_deg_s": 4}
 rig = Rig(RealBackend(RigSpec.parse({"head": head, "camera": {"source": video}, "limits": limits})))
@@ -123,16 +137,18 @@ while True:
 """
 
 
-@pytest.mark.parametrize("ending", ["exit", "exception", "SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("ending", ["exit", "exception", "SIGINT", "SIGTERM", "SIGQUIT", "SIGKILL"])
 def test_the_head_stops_however_a_program_ends(ending, emulator, clock, recording):
+    found = settings_of(emulator.firmware)
     command = [sys.executable, "-c", FORGETFUL_PROGRAM, emulator.port, recording, ending]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as program:
         assert program.stdout.readline()
         if ending.startswith("SIG"):
             program.send_signal(getattr(signal, ending))
         program.wait(20)
-    if ending == "SIGTERM":
-        assert program.returncode == -signal.SIGTERM
+    if ending in ("SIGTERM", "SIGQUIT"):
+        assert program.returncode == -getattr(signal, ending)
+    assert ending == "SIGKILL" or settings_of(emulator.firmware) == found
     time.sleep(0.05)
     pose, velocity = emulator.state(clock.now())
     travel = np.degrees(math.dist(pose, emulator.state(math.inf).pose))
