@@ -99,16 +99,16 @@ def _connect(spec: RigSpec, clock: Clock, reset: bool) -> Head:
 
 
 def _describe(head: Head, spec: RigSpec) -> Iterator[str]:
-    if not (isinstance(head, SerialHead) and head.driver.tracker):
+    if not (isinstance(head, SerialHead) and head.driver.controller):
         yield f"head: {spec.head.port} is connected"
         return
-    link, identity = head.driver.link, head.driver.tracker.identity
-    yield f"head: {identity.version.split(',')[0]}"
-    if identity.user_limits:
+    link, info = head.driver.link, head.driver.controller.info
+    yield f"head: {info.version.split(',')[0]}"
+    if info.user_limits:
         yield "limits: user limits are in force in the unit, and the head stays within them"
-    for name, axis in zip(("pan", "tilt"), identity.axes, strict=True):
+    for name, axis in zip(("pan", "tilt"), info.axes, strict=True):
         low, high, top, step = (
-            math.degrees(counts * axis.step) for counts in (axis.low, axis.high, axis.fastest, 1)
+            math.degrees(counts * axis.step) for counts in (axis.low, axis.high, axis.max_speed, 1)
         )
         yield f"{name}: {low:.1f}° to {high:.1f}° in steps of {step:.4f}°, up to {top:.0f}°/s"
     yield f"link: {1 / max(link.round_trip(7), 1e-3):.0f} commands a second"

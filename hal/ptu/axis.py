@@ -15,12 +15,12 @@ _HARD_STOP = math.radians(1)
 _POWER = {"R": "REGULAR", "L": "LOW", "O": "OFF", "H": "HIGH"}
 
 
-class RefusalError(Exception):
+class CommandError(Exception):
     """The firmware refuses a command, with this reason."""
 
 
 @dataclass
-class AxisSetup:
+class AxisSettings:
     """The settings of an axis that `DS` saves, at their factory values. Speeds are counts/s."""
 
     speed: int = 1000
@@ -39,7 +39,7 @@ class Axis:
 
     def __init__(self, name: str, half_steps: tuple[int, int], model: Model, quirks: Quirks):
         self.name = name
-        self.setup = AxisSetup()
+        self.setup = AxisSettings()
         self.motion = Stepper(0, self.setup.speed, self.setup.base, self.setup.acceleration)
         self.step_mode = "H"
         self.calibrated = True
@@ -85,7 +85,7 @@ class Axis:
         """Return the count at `time`."""
         return round(self.motion.at(time)[0])
 
-    def load(self, setup: AxisSetup, time: float) -> None:
+    def load(self, setup: AxisSettings, time: float) -> None:
         """Take on saved settings."""
         self.setup = replace(setup)
         self.motion.base, self.motion.acceleration = setup.base, setup.acceleration
@@ -95,19 +95,19 @@ class Axis:
         """Refuse a target beyond `bounds`, if there are any."""
         low, high = bounds or (target, target)
         if self._model.e_series and not self.calibrated:
-            raise RefusalError("Axis Error")
+            raise CommandError("Axis Error")
         if target > high:
-            raise RefusalError(f"Maximum allowable {self.name} position is {high}")
+            raise CommandError(f"Maximum allowable {self.name} position is {high}")
         if target < low:
-            raise RefusalError(f"Minimum allowable {self.name} position is {low}")
+            raise CommandError(f"Minimum allowable {self.name} position is {low}")
 
     def check_speed(self, speed: int) -> None:
         """Refuse a speed outside the bounds."""
         if speed > self.setup.upper:
-            raise RefusalError(f"{self.name} speed cannot exceed {self.setup.upper} positions/sec")
+            raise CommandError(f"{self.name} speed cannot exceed {self.setup.upper} positions/sec")
         if speed < self.setup.lower:
             bound = f"{self.setup.lower} positions/sec"
-            raise RefusalError(f"{self.name} speed cannot be less than {bound}")
+            raise CommandError(f"{self.name} speed cannot be less than {bound}")
 
     def go(self, time: float) -> None:
         """Start towards the target."""
@@ -130,7 +130,7 @@ class Axis:
     def halt(self, time: float) -> None:
         """Ramp down and stop."""
         position, velocity = self.motion.at(time)
-        stop = position + self.motion.braking(velocity)
+        stop = position + self.motion.stopping_distance(velocity)
         count = math.ceil(stop - 1e-6) if velocity > 0 else math.floor(stop + 1e-6)
         self.motion.move(time, count, self.motion.speed)
         self.hit_at = math.inf
@@ -165,18 +165,18 @@ class Axis:
         """Set acceleration, base speed or a speed bound, and return when that is done."""
         setup = self.setup
         if self.motion.arrival > time and self._quirks.setup_while_moving == "refused":
-            raise RefusalError(f"{self.name} axis is moving")
-        slowest = 0 if self._model.e_series else _SLOWEST_MOTOR
+            raise CommandError(f"{self.name} axis is moving")
+        min_speed = 0 if self._model.e_series else _SLOWEST_MOTOR
         field, low, high = {
             "A": ("acceleration", 1, 1_000_000),
             "B": ("base", 0, setup.upper),
             "U": ("upper", max(1, setup.lower), _FASTEST_MOTOR * 4),
-            "L": ("lower", slowest, setup.upper),
+            "L": ("lower", min_speed, setup.upper),
         }[letter]
         if letter == "L" and value < low:
-            raise RefusalError(f"Motor speed cannot be less than {low} pos/sec")
+            raise CommandError(f"Motor speed cannot be less than {low} pos/sec")
         if not low <= value <= high:
-            raise RefusalError(f"Value out of range: {low} to {high}")
+            raise CommandError(f"Value out of range: {low} to {high}")
         setattr(setup, field, value)
         setup.speed = min(setup.upper, max(setup.lower, setup.speed))
         time = max(time, self.motion.arrival)

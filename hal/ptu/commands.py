@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from saccadia.hal.ptu.axis import STEPS_PER_HALF_STEP, Axis, AxisSetup, RefusalError
+from saccadia.hal.ptu.axis import STEPS_PER_HALF_STEP, Axis, AxisSettings, CommandError
 from saccadia.hal.ptu.models import Model, Quirks
 from saccadia.hal.spec import BAUD_RATES
 
@@ -54,7 +54,7 @@ class Interpreter:
         """The limit markers that a reset will send, and when."""
         self._model = model
         self._quirks = quirks
-        self._saved = (Modes(), AxisSetup(), AxisSetup())
+        self._saved = (Modes(), AxisSettings(), AxisSettings())
         self._reset_axes = "TP"
         self._resets_at_power_up = True
 
@@ -69,7 +69,7 @@ class Interpreter:
                 answer = self._with_argument(name, argument, time)
             else:
                 answer = self._query(name, time) or self._action(name, time)
-        except RefusalError as refusal:
+        except CommandError as refusal:
             return f"! {refusal}"
         return f"* {answer}" if answer else "*"
 
@@ -156,7 +156,7 @@ class Interpreter:
                 self._aim(axis, target, time)
         elif name == "@" and (match := _BAUD.fullmatch(argument)):
             if int(match[1]) not in BAUD_RATES:
-                raise RefusalError("Illegal argument")
+                raise CommandError("Illegal argument")
             self.baud, self.byte_gap = int(match[1]), int(match[2]) / 1000
             if match[3] == "T":
                 self._saved_baud = self.baud
@@ -231,7 +231,7 @@ class Interpreter:
             self._saved = (replace(self.modes), replace(axes["P"].setup), replace(axes["T"].setup))
         elif name in ("DR", "DF"):
             if name == "DF":
-                self._saved = (Modes(), AxisSetup(), AxisSetup())
+                self._saved = (Modes(), AxisSettings(), AxisSettings())
             self._restore(time)
         elif name[:2] in ("WP", "WT") and name[2:] in STEPS_PER_HALF_STEP:
             axes[name[1]].set_step_mode(time, name[2:])
@@ -252,12 +252,12 @@ class Interpreter:
         for axis, setup in zip(self.axes.values(), setups, strict=True):
             axis.load(setup, time)
 
-    def _illegal(self) -> RefusalError:
+    def _illegal(self) -> CommandError:
         e_series = self._model.e_series
-        return RefusalError("Illegal Command Entered" if e_series else self._quirks.illegal_command)
+        return CommandError("Illegal Command Entered" if e_series else self._quirks.illegal_command)
 
 
 def _number(argument: str) -> int:
     if not _NUMBER.fullmatch(argument):
-        raise RefusalError("Illegal argument")
+        raise CommandError("Illegal argument")
     return int(argument)

@@ -18,7 +18,7 @@ with suppress(ImportError):
     import tty
 
 _LONGEST_WAIT_S = 0.05
-_VACANT_WAIT_S = 0.005
+_UNOPENED_WAIT_S = 0.005
 
 
 class Emulator:
@@ -69,22 +69,22 @@ class Emulator:
         was_open = False
         while not self._closed:
             wait = min(_LONGEST_WAIT_S, max(0.0, self.firmware.next_output - self._clock.now()))
-            heard = self._listen(wait)
+            received = self._read(wait)
             with self._lock:
                 now = self._clock.now()
                 baud = self._bauds.get(termios.tcgetattr(self._master)[tty.OSPEED])
-                if heard:
-                    self.firmware.receive(heard, now, baud)
-                said = self.firmware.transmit(now, baud)
-            if heard is None and was_open:
+                if received:
+                    self.firmware.receive(received, now, baud)
+                outgoing = self.firmware.transmit(now, baud)
+            if received is None and was_open:
                 self._discard_unread()
-            was_open = heard is not None
-            if said and was_open:
+            was_open = received is not None
+            if outgoing and was_open:
                 with suppress(OSError):
-                    os.write(self._master, said)
+                    os.write(self._master, outgoing)
         os.close(self._master)
 
-    def _listen(self, seconds: float) -> bytes | None:
+    def _read(self, seconds: float) -> bytes | None:
         """Return what the host has sent, or None if no host has the port open."""
         select.select([self._master], [], [], seconds)
         try:
@@ -92,7 +92,7 @@ class Emulator:
         except BlockingIOError:
             return b""
         except OSError:
-            time.sleep(min(seconds, _VACANT_WAIT_S))
+            time.sleep(min(seconds, _UNOPENED_WAIT_S))
             return None
 
     def _discard_unread(self) -> None:

@@ -28,7 +28,7 @@ OUTAGE_S = 3.0
 _LATE_S = 0.6
 _SPLIT_S = 0.02
 _LONGEST_COMMAND = 64
-_MOST_WAITING = 1024
+_TX_QUEUE_SIZE = 1024
 _TOKEN = re.compile(r"(?!\Z)([^ \r\n]*)([ \r\n]?)")
 
 
@@ -51,16 +51,16 @@ class Firmware:
         self._delay = spec.command_s / 2 if spec.motion_delay_s is None else spec.motion_delay_s
         self._rng = rng
         self._pan, self._tilt = self.unit.axes.values()
-        self._typed = ""
+        self._rx_buffer = ""
         self._faults: deque[str] = deque()
-        self._outbox: deque[tuple[float, bytes, int]] = deque()
-        self._heard_until = self._busy_until = self._sent_until = -math.inf
-        self._deaf_until = self._unplugged_until = -math.inf
+        self._tx_queue: deque[tuple[float, bytes, int]] = deque()
+        self._rx_until = self._busy_until = self._tx_until = -math.inf
+        self._rx_disabled_until = self._unplugged_until = -math.inf
 
     @property
     def next_output(self) -> float:
         """When `transmit` will next have something."""
-        due = self._outbox[0][0] if self._outbox else math.inf
+        due = self._tx_queue[0][0] if self._tx_queue else math.inf
         return min(due, self._pan.hit_at, self._tilt.hit_at)
 
     def state(self, time: float) -> HeadState:
@@ -96,11 +96,15 @@ class Firmware:
     def receive(self, data: bytes, time: float, baud: int | None = None) -> None:
         """Take bytes that the host began to send at `time`, at `baud` if that is known."""
         unit = self.unit
-        if time < self._deaf_until or time < self._unplugged_until or baud not in (None, unit.baud):
+        if (
+            time < self._rx_disabled_until
+            or time < self._unplugged_until
+            or baud not in (None, unit.baud)
+        ):
             return
-        self._heard_until = max(self._heard_until, time)
+        self._rx_until = max(self._rx_until, time)
         for text, delimiter in _TOKEN.findall(data.decode("latin-1")):
-            self._take(text, delimiter)
+            self._receive_token(text, delimiter)
 
     def transmit(self, time: float, baud: int | None = None) -> bytes:
         """Return what has reached the host by `time`. At the wrong `baud`, that is rubbish."""
@@ -109,8 +113,8 @@ class Firmware:
             if axis.hit_at <= time:
                 data += f"!{axis.name[0]}".encode()
                 axis.stall(max(time, self.unit.done_at))
-        while self._outbox and self._outbox[0][0] <= time:
-            due, chunk, rate = self._outbox.popleft()
+        while self._tx_queue and self._tx_queue[0][0] <= time:
+            due, chunk, rate = self._tx_queue.popleft()
             if due >= self._unplugged_until:
                 data += chunk if baud in (None, rate) else b"\xf8" * len(chunk)
         return data
@@ -128,31 +132,31 @@ class Firmware:
 
     def power_cycle(self, time: float, seconds_off: float) -> None:
         """Lose power at `time`, and start up again `seconds_off` later."""
-        self._outbox.clear()
-        self._typed = ""
+        self._tx_queue.clear()
+        self._rx_buffer = ""
         self._pan.stall(time)
         self._tilt.stall(time)
-        on = self._deaf_until = self._busy_until = self._sent_until = time + seconds_off
+        on = self._rx_disabled_until = self._busy_until = self._tx_until = time + seconds_off
         resets = self.unit.power_up(on)
         if self.quirks.banner:
             self._send(f"{self.model.version}\r\n", on, self.unit.baud)
         if resets:
             self._finish("*\r\n", on, self.unit.baud)
 
-    def _take(self, text: str, delimiter: str) -> None:
+    def _receive_token(self, text: str, delimiter: str) -> None:
         unit = self.unit
-        if len(self._outbox) > _MOST_WAITING or self._heard_until < self._deaf_until:
+        if len(self._tx_queue) > _TX_QUEUE_SIZE or self._rx_until < self._rx_disabled_until:
             return
         baud, byte_s = unit.baud, BITS_PER_BYTE / unit.baud
-        first_byte = max(self._heard_until + byte_s, self._busy_until)
-        self._heard_until += (len(text) + len(delimiter)) * byte_s
+        first_byte = max(self._rx_until + byte_s, self._busy_until)
+        self._rx_until += (len(text) + len(delimiter)) * byte_s
         if unit.modes.echo:
             self._send(text + delimiter.replace("\r", self.quirks.return_echo), first_byte, baud)
-        command = self._typed = (self._typed + text)[:_LONGEST_COMMAND]
+        command = self._rx_buffer = (self._rx_buffer + text)[:_LONGEST_COMMAND]
         if not (delimiter and command):
             return
-        self._typed = ""
-        start = max(self._heard_until, self._busy_until)
+        self._rx_buffer = ""
+        start = max(self._rx_until, self._busy_until)
         fault = self._draw_fault()
         if fault == "refuse":
             reply, unit.done_at = "! Illegal argument\r\n", start
@@ -185,10 +189,10 @@ class Firmware:
                 self._send(marker, time, baud)
             unit.markers.clear()
             if self.quirks.input_during_reset == "dropped":
-                self._deaf_until = self._busy_until
+                self._rx_disabled_until = self._busy_until
         self._send(reply, self._busy_until, baud)
 
     def _send(self, text: str, time: float, baud: int) -> None:
-        wire = len(text) * (BITS_PER_BYTE / baud + self.unit.byte_gap)
-        self._sent_until = max(self._sent_until, time) + wire
-        self._outbox.append((self._sent_until, text.encode("latin-1"), baud))
+        wire_time = len(text) * (BITS_PER_BYTE / baud + self.unit.byte_gap)
+        self._tx_until = max(self._tx_until, time) + wire_time
+        self._tx_queue.append((self._tx_until, text.encode("latin-1"), baud))

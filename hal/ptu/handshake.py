@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from saccadia.hal.errors import DeviceError
-from saccadia.hal.ptu.link import ANYTHING, DECIMAL, INTEGER, Link, Talk
+from saccadia.hal.ptu.link import ANYTHING, DECIMAL, INTEGER, Link, Transaction
 from saccadia.hal.ptu.protocol import AXES
 from saccadia.hal.ptu.user_limits import read_user_limits, user_limits_enabled
 
@@ -20,20 +20,20 @@ _RAMPS_S = 10.0
 _VERSION = re.compile(r"v(\d+)\.")
 
 
-class AxisFacts(NamedTuple):
+class AxisParameters(NamedTuple):
     """What an axis says of itself, in counts and seconds."""
 
     step: float
     """Radians a count."""
     low: int
     high: int
-    slowest: int
-    fastest: int
+    min_speed: int
+    max_speed: int
     base: int
     acceleration: int
 
 
-class Identity(NamedTuple):
+class DeviceInfo(NamedTuple):
     """What a unit says of itself."""
 
     version: str
@@ -41,18 +41,18 @@ class Identity(NamedTuple):
     """Whether one command can set both targets and both speeds."""
     user_limits: bool
     """Whether the ranges in `axes` are those that an owner has set."""
-    axes: tuple[AxisFacts, ...]
+    axes: tuple[AxisParameters, ...]
 
 
-def greet(link: Link) -> Talk[None]:
+def halt_and_synchronise(link: Link) -> Transaction[None]:
     """Stop the head, and get in step with the unit's replies. No setting is changed."""
     # A bare delimiter would carry out a half-typed command, even a reset. This spoils it instead.
     yield from link.probe("H")
     yield from link.synchronise()
-    yield from link.insist("H")
+    yield from link.request_with_retry("H")
 
 
-def identify(link: Link, user_limits: bool, earlier: Identity | None) -> Talk[Identity]:
+def identify(link: Link, user_limits: bool, earlier: DeviceInfo | None) -> Transaction[DeviceInfo]:
     """Turn limits on, and ask the unit for its version, resolution, limits and speeds.
 
     Args:
@@ -61,8 +61,8 @@ def identify(link: Link, user_limits: bool, earlier: Identity | None) -> Talk[Id
         earlier: What the unit said before it was lost.
     """
     enabled = yield from user_limits_enabled(link)
-    version = yield from link.insist("V", ANYTHING, patience=link.wire(120) + 0.01)
-    yield from link.insist("FT")
+    version = yield from link.request_with_retry("V", ANYTHING, extra_s=link.wire_time(120) + 0.01)
+    yield from link.request_with_retry("FT")
     major = _VERSION.search(version)
     combined = bool(major and int(major[1]) >= 3) and (yield from link.accepts("B"))
     # The oldest firmware has no velocity mode, and refuses the command that leaves it.
@@ -70,17 +70,17 @@ def identify(link: Link, user_limits: bool, earlier: Identity | None) -> Talk[Id
     if user_limits and not enabled:
         enabled = yield from link.accepts("LU")
     if not enabled:
-        yield from link.insist("LE")
+        yield from link.request_with_retry("LE")
     axes = []
     for index, axis in enumerate(AXES):
-        facts = yield from _read_axis(link, axis)
-        low, high = facts.low, facts.high
+        parameters = yield from _read_axis(link, axis)
+        low, high = parameters.low, parameters.high
         if enabled:
             low, high = yield from read_user_limits(link, axis, low, high)
         if earlier and earlier.user_limits:
             # A power cut may have lost the user limits, and changed the step mode.
             known = earlier.axes[index]
-            scale = known.step / facts.step
+            scale = known.step / parameters.step
             low, high = max(low, round(known.low * scale)), min(high, round(known.high * scale))
             if low >= high and known.low < known.high:
                 raise DeviceError(
@@ -88,47 +88,47 @@ def identify(link: Link, user_limits: bool, earlier: Identity | None) -> Talk[Id
                 )
         if low > high:
             raise DeviceError(f"the unit's user limits leave no range: see {axis}NU and {axis}XU")
-        axes.append(facts._replace(low=low, high=high))
-    return Identity(version, combined, enabled or user_limits, tuple(axes))
+        axes.append(parameters._replace(low=low, high=high))
+    return DeviceInfo(version, combined, enabled or user_limits, tuple(axes))
 
 
-def settle(link: Link, identity: Identity, speeds: list[int]) -> Talk[list[int]]:
+def settle(link: Link, info: DeviceInfo, speeds: list[int]) -> Transaction[list[int]]:
     """Wait for a halted head to stand, make that place its target, and return it.
 
     The unit takes no target outside its limits, so an axis found there goes to the nearest one.
     """
     counts, returning = [], []
-    for axis, facts, speed in zip(AXES, identity.axes, speeds, strict=True):
+    for axis, parameters, speed in zip(AXES, info.axes, speeds, strict=True):
         found = int((yield from link.confirm(f"{axis}P", INTEGER)))
-        count = min(facts.high, max(facts.low, found))
+        count = min(parameters.high, max(parameters.low, found))
         counts.append(count)
         if count != found:
             returning.append((axis, count, abs(count - found) / speed))
-        yield from link.insist(f"{axis}P{count}")
-        yield from link.insist(f"{axis}S{speed}")
+        yield from link.request_with_retry(f"{axis}P{count}")
+        yield from link.request_with_retry(f"{axis}S{speed}")
     # Only now is it safe to leave slaved mode, which releases whatever targets were held.
-    yield from link.insist("I")
+    yield from link.request_with_retry("I")
     for axis, count, seconds in returning:
         deadline = link.now + 2 * seconds + _RAMPS_S
-        while int((yield from link.insist(f"{axis}P", INTEGER))) != count:
+        while int((yield from link.request_with_retry(f"{axis}P", INTEGER))) != count:
             if link.now > deadline:
                 raise DeviceError(f"the head does not return to its limit, {axis}P{count}")
     return counts
 
 
-def switch_baud(link: Link, baud: int) -> Talk[None]:
+def switch_baud(link: Link, baud: int) -> Transaction[None]:
     """Change the rate at both ends, until the unit next loses power."""
     if baud != link.baud:
-        yield from link.ask(f"@({baud},0,F)", patience=0.5)
+        yield from link.request(f"@({baud},0,F)", extra_s=0.5)
         link.baud = baud
 
 
-def _read_axis(link: Link, axis: str) -> Talk[AxisFacts]:
+def _read_axis(link: Link, axis: str) -> Transaction[AxisParameters]:
     arcsec = float((yield from link.confirm(f"{axis}R", DECIMAL)))
     numbers = []
     for query in "NXLUBA":
         numbers.append(int((yield from link.confirm(axis + query, INTEGER))))
-    facts = AxisFacts(math.radians(arcsec / 3600), *numbers)
-    if facts.low >= facts.high or not facts.step:
+    parameters = AxisParameters(math.radians(arcsec / 3600), *numbers)
+    if parameters.low >= parameters.high or not parameters.step:
         raise DeviceError(f"the unit is not calibrated and knows no limits: {RESET_ADVICE}")
-    return facts._replace(acceleration=max(1, facts.acceleration))
+    return parameters._replace(acceleration=max(1, parameters.acceleration))

@@ -5,7 +5,7 @@ Two are not put back. Disabled limits stay enabled, which is safer, and slaved m
 
 from typing import NamedTuple
 
-from saccadia.hal.ptu.link import ANYTHING, FEEDBACK_MODE, INTEGER, Link, Talk
+from saccadia.hal.ptu.link import ANYTHING, FEEDBACK_MODE, INTEGER, Link, Transaction
 from saccadia.hal.ptu.protocol import AXES
 
 
@@ -17,9 +17,9 @@ class SavedModes(NamedTuple):
     velocity_control: bool
 
 
-def read_modes(link: Link) -> Talk[SavedModes]:
+def read_modes(link: Link) -> Transaction[SavedModes]:
     """Read the modes without changing any."""
-    feedback = yield from link.confirm("F", FEEDBACK_MODE, patience=link.wire(40) + 0.01)
+    feedback = yield from link.confirm("F", FEEDBACK_MODE, extra_s=link.wire_time(40) + 0.01)
     echo = link.echoed
     # The oldest firmware has no velocity mode.
     control = yield from link.confirm_if_known("C", ANYTHING)
@@ -30,17 +30,17 @@ def read_modes(link: Link) -> Talk[SavedModes]:
     )
 
 
-def restore_modes(link: Link, modes: SavedModes) -> Talk[None]:
+def restore_modes(link: Link, modes: SavedModes) -> Transaction[None]:
     """Put the modes back."""
     if modes.velocity_control:
-        yield from link.insist("CV")
+        yield from link.request_with_retry("CV")
         # No source says that the speed setting cannot start the head in this mode.
-        yield from link.insist("H")
-    yield from link.insist("FV" if modes.verbose else "FT")
-    yield from link.insist("EE" if modes.echo else "ED")
+        yield from link.request_with_retry("H")
+    yield from link.request_with_retry("FV" if modes.verbose else "FT")
+    yield from link.request_with_retry("EE" if modes.echo else "ED")
 
 
-def read_speeds(link: Link) -> Talk[list[int]]:
+def read_speeds(link: Link) -> Transaction[list[int]]:
     """Read the speed setting of each axis, in terse mode."""
     speeds = []
     for axis in AXES:
@@ -48,9 +48,9 @@ def read_speeds(link: Link) -> Talk[list[int]]:
     return speeds
 
 
-def restore_speeds(link: Link, speeds: list[int]) -> Talk[None]:
+def restore_speeds(link: Link, speeds: list[int]) -> Transaction[None]:
     """Put back the speed settings of a halted head."""
-    yield from link.insist("FT")
+    yield from link.request_with_retry("FT")
     for axis, speed in zip(AXES, speeds, strict=True):
         # A halted axis may have kept its target, and a speed would start it again.
         position = yield from link.confirm(f"{axis}P", INTEGER)

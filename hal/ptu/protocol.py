@@ -16,7 +16,7 @@ _BREAK = re.compile(rb"(\n|![PTD]|[#$][PT])")
 _REPLY = re.compile(r"(.*?)(\*|! )(.*)", re.DOTALL)
 
 
-class Kind(Enum):
+class ReplyKind(Enum):
     """What the unit has sent."""
 
     ACCEPTED = auto()
@@ -28,18 +28,18 @@ class Kind(Enum):
 class Reply(NamedTuple):
     """A line or a marker."""
 
-    kind: Kind
+    kind: ReplyKind
     text: str
     """What follows `*` or `!`; for a marker or noise, all of it."""
     echo: str = ""
     """Whatever came before the `*` or `!`."""
 
     def __str__(self) -> str:
-        sign = {Kind.ACCEPTED: "*", Kind.REFUSED: "!"}.get(self.kind)
+        sign = {ReplyKind.ACCEPTED: "*", ReplyKind.REFUSED: "!"}.get(self.kind)
         return ascii(" ".join(filter(None, (self.echo, sign, self.text))))
 
 
-ACKNOWLEDGED = Reply(Kind.ACCEPTED, "")
+ACKNOWLEDGED = Reply(ReplyKind.ACCEPTED, "")
 
 
 class ReplyParser:
@@ -58,7 +58,7 @@ class ReplyParser:
         for text, end in zip(pieces[::2], pieces[1::2], strict=True):
             self._extend(text)
             if end != b"\n":
-                replies.append(Reply(Kind.MARKER, end.decode()))
+                replies.append(Reply(ReplyKind.MARKER, end.decode()))
                 continue
             line, self._line = self._line, b""
             if line.strip():
@@ -76,6 +76,8 @@ def _classify(line: bytes) -> Reply:
     text = line.decode("latin-1").strip(" \r")
     match = _REPLY.fullmatch(text)
     if match is None or len(line) == LONGEST_LINE:
-        return Reply(Kind.NOISE, text)
+        return Reply(ReplyKind.NOISE, text)
     echo, sign, rest = match.groups()
-    return Reply(Kind.ACCEPTED if sign == "*" else Kind.REFUSED, rest.strip(" "), echo.strip(" "))
+    return Reply(
+        ReplyKind.ACCEPTED if sign == "*" else ReplyKind.REFUSED, rest.strip(" "), echo.strip(" ")
+    )

@@ -49,7 +49,7 @@ class SerialHead:
             while not self.driver.ready and self._worker.is_running:
                 time.sleep(0.005)
             self._worker.check()
-            self._handshake = self.driver.health().commands_sent
+            self._handshake_commands = self.driver.health().commands_sent
         except BaseException:
             self.close()
             raise
@@ -77,7 +77,7 @@ class SerialHead:
     def health(self) -> Health:
         self._worker.check()
         sent, errors, fault = self.driver.health()
-        return Health(sent - self._handshake, errors, fault)
+        return Health(sent - self._handshake_commands, errors, fault)
 
     def close(self) -> None:
         self._worker.close()
@@ -105,26 +105,26 @@ class SerialHead:
     def _serve(self) -> None:
         while not self.driver.finished:
             try:
-                self._turn()
+                self._cycle()
             except Exception as error:
                 if not _is_port_error(error):
                     raise
                 self._reopen(error)
 
-    def _turn(self) -> None:
+    def _cycle(self) -> None:
         port, driver = self._port, self.driver
-        heard = port.read(1)
-        while heard and len(heard) < 4096 and (waiting := port.in_waiting):
-            heard += port.read(waiting)
+        received = port.read(1)
+        while received and len(received) < 4096 and (waiting := port.in_waiting):
+            received += port.read(waiting)
         with self._lock:
             now = self._clock.now()
-            if heard:
-                driver.receive(heard, now)
-            said = driver.advance(now)
+            if received:
+                driver.receive(received, now)
+            outgoing = driver.advance(now)
         if port.baudrate != driver.link.baud:
             port.baudrate = driver.link.baud
-        if said:
-            port.write(said)
+        if outgoing:
+            port.write(outgoing)
 
     def _reopen(self, error: Exception) -> None:
         self._close_port()

@@ -33,11 +33,11 @@ class SimulatedHead:
         self.driver = Driver(spec, "simulated head")
         self._clock = clock
         # Connecting happens in the past, so that an episode can start at once.
-        self._turn(clock.now() - _CONNECTED_WITHIN_S)
+        self._cycle(clock.now() - _CONNECTED_WITHIN_S)
         while not (self.driver.ready or self.driver.finished):
-            self._turn(min(self.driver.wake_at, self.firmware.next_output))
-        self._handshake = self.driver.health().commands_sent
-        self._turn(clock.now())
+            self._cycle(min(self.driver.wake_at, self.firmware.next_output))
+        self._handshake_commands = self.driver.health().commands_sent
+        self._cycle(clock.now())
 
     @property
     def reach(self) -> tuple[Pose, Pose]:
@@ -53,7 +53,7 @@ class SimulatedHead:
         self._catch_up()
         self.driver.aim(aim)
         if not self.driver.link.waiting:
-            self._turn(self._clock.now())
+            self._cycle(self._clock.now())
 
     def state(self, time: float) -> HeadState:
         self._catch_up()
@@ -62,26 +62,26 @@ class SimulatedHead:
     def halt(self) -> None:
         self._catch_up()
         self.driver.halt()
-        self._turn(self._clock.now())
+        self._cycle(self._clock.now())
 
     def health(self) -> Health:
         self._catch_up()
         sent, errors, fault = self.driver.health()
-        return Health(sent - self._handshake, errors, fault)
+        return Health(sent - self._handshake_commands, errors, fault)
 
     def close(self) -> None:
         self._catch_up()
         self.driver.close()
-        self._turn(self._clock.now())
+        self._cycle(self._clock.now())
 
     def _catch_up(self) -> None:
         now = self._clock.now()
         while (due := min(self.driver.wake_at, self.firmware.next_output)) <= now:
-            self._turn(due)
+            self._cycle(due)
 
-    def _turn(self, time: float) -> None:
+    def _cycle(self, time: float) -> None:
         driver = self.driver
-        if heard := self.firmware.transmit(time, driver.link.baud):
-            driver.receive(heard, time)
-        if said := driver.advance(time):
-            self.firmware.receive(said, time, driver.link.baud)
+        if received := self.firmware.transmit(time, driver.link.baud):
+            driver.receive(received, time)
+        if outgoing := driver.advance(time):
+            self.firmware.receive(outgoing, time, driver.link.baud)

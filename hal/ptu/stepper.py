@@ -41,7 +41,7 @@ class Stepper:
         elapsed = time - self._starts[index]
         return position + (velocity + rate * elapsed / 2) * elapsed, velocity + rate * elapsed
 
-    def braking(self, velocity: float) -> float:
+    def stopping_distance(self, velocity: float) -> float:
         """Return the signed distance that it takes to stop from `velocity`."""
         excess = velocity * velocity - self.base * self.base
         return math.copysign(excess / (2 * self.acceleration), velocity) if excess > 0 else 0.0
@@ -66,7 +66,7 @@ class Stepper:
             del starts[-1], segments[-1]
         if len(starts) > 2 * _KEPT_SEGMENTS:
             del starts[:_KEPT_SEGMENTS], segments[:_KEPT_SEGMENTS]
-        for start, end, distance in self._legs(position, velocity):
+        for start, end, distance in self._phases(position, velocity):
             if abs(distance) > _NEAR:
                 duration = 2 * distance / (start + end)
                 starts.append(time)
@@ -76,22 +76,24 @@ class Stepper:
         starts.append(time)
         segments.append((self.target, 0.0, 0.0))
 
-    def _legs(self, position: float, velocity: float) -> list[tuple[float, float, float]]:
+    def _phases(self, position: float, velocity: float) -> list[tuple[float, float, float]]:
         """Split the move into legs of constant acceleration: first and last velocity, distance."""
         base, twice_rate = self.base, 2 * self.acceleration
-        way = self.target - position
+        distance = self.target - position
         if self.speed <= base >= abs(velocity):
-            cruise = math.copysign(self.speed, way)
-            return [(cruise, cruise, way)]
-        braking = self.braking(velocity)
-        if braking and (way * velocity < 0 or abs(braking) > abs(way) or self.speed <= base):
-            slowing = (velocity, math.copysign(base, velocity), braking)
-            return [slowing, *self._legs(position + braking, 0.0)]
-        sign, start = math.copysign(1, way), max(base, abs(velocity))
-        peak = min(self.speed, math.sqrt((twice_rate * abs(way) + start**2 + base**2) / 2))
+            cruise = math.copysign(self.speed, distance)
+            return [(cruise, cruise, distance)]
+        stopping_distance = self.stopping_distance(velocity)
+        if stopping_distance and (
+            distance * velocity < 0 or abs(stopping_distance) > abs(distance) or self.speed <= base
+        ):
+            slowing = (velocity, math.copysign(base, velocity), stopping_distance)
+            return [slowing, *self._phases(position + stopping_distance, 0.0)]
+        sign, start = math.copysign(1, distance), max(base, abs(velocity))
+        peak = min(self.speed, math.sqrt((twice_rate * abs(distance) + start**2 + base**2) / 2))
         first, last = abs(peak**2 - start**2) / twice_rate, (peak**2 - base**2) / twice_rate
         return [
             (sign * start, sign * peak, sign * first),
-            (sign * peak, sign * peak, sign * max(0.0, abs(way) - first - last)),
+            (sign * peak, sign * peak, sign * max(0.0, abs(distance) - first - last)),
             (sign * peak, sign * base, sign * last),
         ]

@@ -8,20 +8,20 @@ remembers it.
 import re
 
 from saccadia.hal.errors import DeviceError
-from saccadia.hal.ptu.link import ANYTHING, Link, LinkError, Talk
-from saccadia.hal.ptu.protocol import Kind
+from saccadia.hal.ptu.link import ANYTHING, Link, LinkError, Transaction
+from saccadia.hal.ptu.protocol import ReplyKind
 
 _ENDS_IN_NUMBER = re.compile(r"(?:.* )?(-?[0-9]{1,7})")
 
 
-def user_limits_enabled(link: Link) -> Talk[bool]:
+def user_limits_enabled(link: Link) -> Transaction[bool]:
     """Ask whether user limits are in force. This leaves the unit in verbose mode."""
-    yield from link.insist("FV")
+    yield from link.request_with_retry("FV")
     mode = ((yield from link.confirm_if_known("L", ANYTHING)) or "").lower()
     return "user" in mode and "disabled" not in mode
 
 
-def read_user_limits(link: Link, axis: str, low: int, high: int) -> Talk[tuple[int, int]]:
+def read_user_limits(link: Link, axis: str, low: int, high: int) -> Transaction[tuple[int, int]]:
     """Narrow the range that `PN` and `PX` gave to the user limits, which must be in force."""
     ends = []
     for query, end, beyond in ((f"{axis}NU", low, low - 1), (f"{axis}XU", high, high + 1)):
@@ -33,14 +33,14 @@ def read_user_limits(link: Link, axis: str, low: int, high: int) -> Talk[tuple[i
     return max(low, ends[0]), min(high, ends[1])
 
 
-def _refusal(link: Link, command: str) -> Talk[str]:
+def _refusal(link: Link, command: str) -> Transaction[str]:
     """Return why a target beyond the limits is refused, which names the limit in force."""
     earlier = None
     for _ in range(10):
         try:
-            yield from link.ask(command, patience=link.wire(60) + 0.01)
+            yield from link.request(command, extra_s=link.wire_time(60) + 0.01)
         except LinkError as error:
-            if error.reply and error.reply.kind is Kind.REFUSED:
+            if error.reply and error.reply.kind is ReplyKind.REFUSED:
                 if error.reply == earlier and "illegal" not in error.reply.text.lower():
                     return error.reply.text
                 earlier = error.reply

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from saccadia.hal.ptu.protocol import LONGEST_LINE, Kind, Reply, ReplyParser
+from saccadia.hal.ptu.protocol import LONGEST_LINE, Reply, ReplyKind, ReplyParser
 
-OK, REFUSED, MARKER, NOISE = Kind
+OK, REFUSED, MARKER, NOISE = ReplyKind
 FRAGMENTS = [
     b"*",
     b"* -12",

@@ -85,7 +85,7 @@ def test_the_baud_rate_is_raised_for_one_run(make_emulator, clock):
 def test_a_driver_that_crashes_still_restores_the_unit(emulator, clock):
     found = settings_of(emulator.firmware)
     with closing(SerialHead(emulator.port, SPEC, clock)) as head:
-        head.driver.tracker.step = None
+        head.driver.controller.step = None
         with pytest.raises(DeviceError, match="the driver failed: TypeError"):
             eventually(lambda: not head.health())
     assert settings_of(emulator.firmware) == found
@@ -106,7 +106,7 @@ def test_an_e_series_unit_over_tcp(make_emulator, clock):
         threading.Thread(target=relay, daemon=True).start()
         url = f"socket://127.0.0.1:{server.getsockname()[1]}"
         with closing(SerialHead(url, SPEC, clock)) as head:
-            assert head.driver.tracker.identity.combined
+            assert head.driver.controller.info.combined
             assert_moves(head, emulator, clock)
 
 

@@ -133,7 +133,7 @@ def test_the_settings_are_restored_wherever_connecting_is_interrupted(left):
         wire.run(lambda: wire.driver.link.sent >= commands)  # noqa: B023
         wire.close()
         assert settings_of(wire.unit) == wire.found, wire.unit.commands
-    assert wire.driver.tracker
+    assert wire.driver.controller
 
 
 def test_the_settings_are_restored_when_connecting_fails():
