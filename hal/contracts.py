@@ -60,7 +60,10 @@ class Frame:
 
 
 class Head(Protocol):
-    """A pan-tilt unit. No method blocks, other than `close`."""
+    """A pan-tilt unit. No method blocks, other than `close`.
+
+    One that knows its own range may give it as `reach`: its lowest pose, then its highest.
+    """
 
     def aim(self, aim: Aim) -> None:
         """Follow `aim`, which the rig has already limited."""

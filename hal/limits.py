@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from saccadia.hal.errors import DeviceError
 from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.settings import Settings
 
@@ -42,6 +43,18 @@ class Limits(Settings):
     def home(self) -> Pose:
         """The permitted direction nearest to straight ahead."""
         return self.in_range(Pose())
+
+    def narrowed(self, low: Pose, high: Pose) -> Self:
+        """Return these limits with their range cut to the one from `low` to `high`."""
+        (right, bottom), (left, top) = low.degrees(), high.degrees()
+        pan = max(self.pan_deg[0], right), min(self.pan_deg[1], left)
+        tilt = max(self.tilt_deg[0], bottom), min(self.tilt_deg[1], top)
+        if pan[0] > pan[1] or tilt[0] > tilt[1]:
+            raise DeviceError(
+                f"the head cannot go home: it reaches pan {right:.0f}° to {left:.0f}° and tilt"
+                f" {bottom:.0f}° to {top:.0f}°, and the rig's limits lie outside that"
+            )
+        return self.model_copy(update={"pan_deg": pan, "tilt_deg": tilt})
 
     def in_range(self, direction: Pose) -> Pose:
         """Return the permitted direction nearest to `direction`."""

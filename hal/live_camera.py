@@ -9,13 +9,16 @@ import numpy as np
 from saccadia.hal.arrays import Image
 from saccadia.hal.clock import Clock
 from saccadia.hal.contracts import Capture, Head
+from saccadia.hal.errors import DeviceError
 from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.lens import Lens
 from saccadia.hal.spec import CameraSpec
 from saccadia.hal.stereo import Rectifier
 from saccadia.hal.stream import Arrival, Stream
+from saccadia.hal.webcam import same_shape
 
 _NOISY_AFTER = 10
+_BLANK_LEVELS = 8
 _TURNED = math.radians(1)
 
 
@@ -23,7 +26,8 @@ class LiveCamera:
     """Delivers the newest picture, ideal and upright, stamped with its time of exposure.
 
     A frozen camera often repeats its last picture. A repeat does not count as new if the head has
-    turned since, or if this camera's noise has been making every picture differ.
+    turned since, or if this camera's noise has been making every picture differ. A blank
+    picture, as of an overexposed wall, rightly repeats.
     """
 
     def __init__(self, spec: CameraSpec, clock: Clock, head: Head) -> None:
@@ -37,7 +41,7 @@ class LiveCamera:
                     self._streams.append(Stream(source, spec, clock))
                     stack.callback(self._streams[-1].close)
             self._arrival = self._streams[0].newest()
-            self._lens = Lens(spec, _size(self._arrival.picture))
+            self._lens = self._make_lens(_size(self._arrival.picture))
             self._rectifier = spec.stereo and Rectifier(spec.stereo, spec.pinhole)
             self._capture = self._develop(self._arrival)
             self._stack = stack.pop_all()
@@ -65,6 +69,8 @@ class LiveCamera:
     def _is_frozen(self, arrival: Arrival, earlier: Arrival) -> bool:
         pose = self._head.state(arrival.time - self._spec.delay_s).pose
         if np.array_equal(arrival.picture[::4], earlier.picture[::4]):
+            if np.ptp(arrival.picture[::4, ::4], axis=(0, 1)).max() < _BLANK_LEVELS:
+                return False
             turned = separation(pose, self._changed_at) > _TURNED
             if self._changes_at_rest < _NOISY_AFTER:
                 self._changes_at_rest = 0
@@ -87,8 +93,17 @@ class LiveCamera:
 
     def _straighten(self, picture: Image) -> Image:
         if _size(picture) != self._lens.size:
-            self._lens = Lens(self._spec, _size(picture))
+            self._lens = self._make_lens(_size(picture))
         return self._lens(picture)
+
+    def _make_lens(self, size: tuple[int, int]) -> Lens:
+        spec = self._spec
+        if spec.lens_fov_deg and spec.source_size and not same_shape(size, spec.source_size):
+            raise DeviceError(
+                "the camera was calibrated at {}×{} but gives {}×{}, so it is another one or in"
+                " another mode: check --camera, or calibrate again".format(*spec.source_size, *size)
+            )
+        return Lens(spec, size)
 
 
 def _size(picture: Image) -> tuple[int, int]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from saccadia.hal.contracts import Aim, Backend, Devices, Frame, HeadState, Health
 from saccadia.hal.errors import DeviceError, InputError
-from saccadia.hal.geometry import separation
+from saccadia.hal.geometry import Pose, separation
+from saccadia.hal.mount import MountCheck
 from saccadia.hal.redact import redact
 from saccadia.hal.spec import RigSpec
 
@@ -19,10 +20,19 @@ _log = logging.getLogger(__name__)
 
 
 class Rig:
-    """The only way from a policy to a head, whichever backend supplies it."""
+    """The only way from a policy to a head, whichever backend supplies it.
 
-    def __init__(self, backend: Backend) -> None:
+    Args:
+        backend: Supplies the devices.
+        check_mount: Whether to end the run if the picture does not move as the head does.
+    """
+
+    def __init__(self, backend: Backend, *, check_mount: bool = False) -> None:
         self.backend = backend
+        self.limits = backend.spec.limits
+        """The rig's limits; once it is started, no wider than the head's own range."""
+        self._checks_mount = check_mount
+        self._mount: MountCheck | None = None
         self.overruns = 0
         """How many steps of this episode took longer than a frame to ask for."""
         self._devices: Devices | None = None
@@ -54,6 +64,9 @@ class Rig:
         self.overruns = 0
         self._captured_at = -np.inf
         self._camera_fault = ""
+        reach = getattr(self._devices.head, "reach", None)
+        self.limits = self.spec.limits.narrowed(*reach) if reach else self.spec.limits
+        self._mount = MountCheck(self.spec, self._devices.head) if self._checks_mount else None
         self._go_home(in_use=earlier is not None and earlier.head is self._devices.head)
         self._stepped_at = self._fresh_at = self.devices.clock.now()
         return self.next_frame()
@@ -74,12 +87,13 @@ class Rig:
     def aim(self, aim: Aim) -> Aim:
         """Limit `aim`, send it, and return what was sent. Without pictures, the head stays put."""
         head, _, clock = self.devices
-        limits = self.spec.limits
         clock.sleep_until(self._stepped_at + self.spec.think_s)
+        pose = self.state().pose
         if self._camera_fault:
-            return Aim(self.state().pose, time=self._stepped_at)
-        direction = limits.reachable(aim.direction, self.state().pose)
-        sent = Aim(direction, limits.in_speed(aim.velocity), self._stepped_at)
+            return Aim(pose, time=self._stepped_at)
+        sent = self._limited(aim, pose)
+        if self._mount is not None:
+            sent = self._limited(self._mount.guard(sent, pose), pose)
         head.aim(sent)
         return sent
 
@@ -92,12 +106,23 @@ class Rig:
         self._stepped_at = clock.now()
         is_new, self._captured_at = capture.time > self._captured_at, capture.time
         self._watch_camera(is_new)
-        return Frame(capture, head.state(capture.time).pose, is_new)
+        frame = Frame(capture, head.state(capture.time).pose, is_new)
+        if is_new and self._mount is not None:
+            try:
+                self._mount.update(frame)
+            except DeviceError:
+                head.halt()
+                raise
+        return frame
 
     def close(self) -> None:
         """Halt the head and release the devices."""
         self._devices = None
         self.backend.close()
+
+    def _limited(self, aim: Aim, pose: Pose) -> Aim:
+        direction = self.limits.reachable(aim.direction, pose)
+        return Aim(direction, self.limits.in_speed(aim.velocity), self._stepped_at)
 
     def _watch_camera(self, is_new: bool) -> None:
         if is_new:
@@ -116,7 +141,7 @@ class Rig:
     def _go_home(self, in_use: bool) -> None:
         """Lead the head home. One that is `in_use` may have a command still on its way."""
         head, _, clock = self.devices
-        limits = self.spec.limits
+        limits = self.limits
         progress_at = clock.now()
         nearest, settled_at = math.inf, progress_at + _SETTLING_S * in_use
         while True:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 import tomli_w
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from saccadia.hal.geometry import Pinhole
 from saccadia.hal.limits import Limits
@@ -38,6 +38,8 @@ class CameraSpec(Settings):
     """From exposure to delivery."""
     lens_fov_deg: float | None = Field(default=None, ge=2, le=170)
     """A real camera's own view along its rows. Unset, the largest crop that fits is `fov_deg`."""
+    source_size: tuple[PositiveInt, PositiveInt] | None = None
+    """The width and height of a real camera's own pictures, in the mode that was calibrated."""
     roll_deg: float = Field(default=0.0, ge=-360, le=360)
     """How far clockwise a real camera's picture must be turned to stand upright."""
     distortion: tuple[float, ...] = Field(default=(), max_length=5)

@@ -12,6 +12,7 @@ from saccadia.hal.clock import Clock
 from saccadia.hal.errors import DeviceError
 from saccadia.hal.redact import redact
 from saccadia.hal.spec import CameraSpec
+from saccadia.hal.webcam import choose_mode
 
 _OPEN_S = 8.0
 _READ_S = 3.0
@@ -69,11 +70,8 @@ class Stream:
         source, spec = self._source, self._spec
         if isinstance(source, int) or Path(source).is_char_device():
             device = cv2.VideoCapture(source)
-            # A webcam's view changes with its mode, so one mode serves every smaller picture.
-            if spec.width > device.get(cv2.CAP_PROP_FRAME_WIDTH):
-                device.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-                device.set(cv2.CAP_PROP_FRAME_WIDTH, spec.width)
-                device.set(cv2.CAP_PROP_FRAME_HEIGHT, spec.height)
+            if device.isOpened():
+                choose_mode(device, spec)
             return device
         settings = {
             cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: int(_OPEN_S * 1000),

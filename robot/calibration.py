@@ -20,7 +20,7 @@ from saccadia.robot.image_motion import Fit, Sweep, fit_sweep
 
 WORKING_WIDTH = 320
 
-_REACH = math.radians(3.5)
+REACH = math.radians(3.5)
 _SPEED = math.radians(12)
 _DWELL_S = 0.25
 _TAIL_S = 0.6
@@ -77,7 +77,7 @@ def _record_sweep(rig: Rig) -> Sweep:
     rig.next_frame()
     start = rig.time
     pictures, arrivals, path = [], [], [rig.state().pose]
-    for ends, target, velocity in _legs(rig.spec.limits):
+    for ends, target, velocity in _legs(rig.limits):
         while (left := start + ends - rig.time) > 0:
             # Stop gliding early enough for the head not to sail past the leg's end.
             is_gliding = left > 0.1
@@ -99,11 +99,14 @@ def _record_sweep(rig: Rig) -> Sweep:
 
 
 def _legs(limits: Limits) -> Iterator[tuple[float, Pose, Pose]]:
-    """Yield a cross about home, as each leg's end time, end and velocity."""
+    """Yield a cross as near home as the range has room for, as each leg's end time, end and velocity."""
     here, time, speed = limits.home, _DWELL_S, min(_SPEED, 0.8 * limits.speed)
     yield time, here, Pose()
+    low, high = np.radians([limits.pan_deg, limits.tilt_deg]).T
+    margin = np.minimum(REACH, (high - low) / 2)
+    centre = Pose(*np.clip(here, low + margin, high - margin).tolist())
     for offset in ((1, 0), (-1, 0), (0, 0), (0, 1), (0, -1), (0, 0)):
-        there = limits.in_range(limits.home.advanced(Pose(*offset), _REACH))
+        there = limits.in_range(centre.advanced(Pose(*offset), REACH))
         if seconds := math.dist(here, there) / speed:
             velocity = Pose((there.pan - here.pan) / seconds, (there.tilt - here.tilt) / seconds)
             yield time + seconds, there, velocity
@@ -120,7 +123,7 @@ def _require_health(rig: Rig) -> None:
 def _geometry(camera: CameraSpec, fit: Fit, size: tuple[int, int] | None) -> dict[str, Any]:
     """Describe the camera anew. `size` is that of a real camera's own pictures."""
     focal_px = fit.focal * camera.width
-    values: dict[str, Any] = {}
+    values: dict[str, Any] = {"source_size": size} if size else {}
     if not camera.stereo:
         roll_deg = camera.roll_deg + math.degrees(fit.roll)
         values["roll_deg"] = round(math.remainder(roll_deg, 360), 2) + 0.0

@@ -1,12 +1,17 @@
 """The way in to a real rig, which never closes the loop on a guess."""
 
 import math
+from contextlib import closing
 from weakref import WeakValueDictionary
 
+import numpy as np
+
+from saccadia.hal.clock import WallClock
 from saccadia.hal.errors import InputError
-from saccadia.hal.real import RealBackend, is_recording
+from saccadia.hal.real import RealBackend, is_recording, open_head
 from saccadia.hal.spec import RigSpec
 
+_AT_END_DEG = 0.5
 _measured: WeakValueDictionary[RigSpec, RealBackend] = WeakValueDictionary()
 
 
@@ -30,15 +35,42 @@ def real_backend(spec: RigSpec) -> RealBackend:
 
 
 def measure(spec: RigSpec) -> RigSpec:
-    """Calibrate a real rig, with pictures large enough for that whatever size `spec` asks for."""
-    from saccadia.robot.calibration import WORKING_WIDTH, calibrate
+    """Calibrate a real rig where its head stands, with pictures large enough for that."""
+    from saccadia.robot.calibration import REACH, WORKING_WIDTH, calibrate
 
     if is_recording(spec.camera):
         raise InputError(f"{spec.camera.source} is a video file: the camera must be on the head")
     size = {"width": spec.camera.width, "height": spec.camera.height}
     factor = math.ceil(WORKING_WIDTH / spec.camera.width)
     larger = spec.updated({"camera": {name: side * factor for name, side in size.items()}})
-    return calibrate(RealBackend(larger)).updated({"camera": size})
+    backend = RealBackend(larger)
+    clock = WallClock()
+    with closing(open_head(spec, clock, np.random.default_rng(0))) as head:
+        pan_deg, tilt_deg = head.state(clock.now()).pose.degrees()
+    nearby = {
+        "pan_deg": room_to_measure(pan_deg, spec.limits.pan_deg, math.degrees(REACH)),
+        "tilt_deg": room_to_measure(tilt_deg, spec.limits.tilt_deg, math.degrees(REACH)),
+    }
+    backend.spec = larger.model_copy(update={"limits": spec.limits.model_copy(update=nearby)})
+    measured = calibrate(backend).model_dump(exclude_unset=True, exclude={"limits"})
+    return spec.updated(measured).updated({"camera": size})
+
+
+def room_to_measure(
+    angle: float, permitted: tuple[float, float], reach: float
+) -> tuple[float, float]:
+    """Return the range in which an axis that stands at `angle` may move before its sign is known.
+
+    With the other sign the permitted range is mirrored. The axis stays inside each of the two that
+    it stands in, unless that leaves too little room to tell which is true.
+    """
+    low, high = angle - reach, angle + reach
+    for start, end in (permitted, (-permitted[1], -permitted[0])):
+        if start - _AT_END_DEG <= angle <= end + _AT_END_DEG:
+            low, high = max(low, start), min(high, end)
+    if high - low < reach / 2 and permitted[0] != -permitted[1]:
+        return angle - reach / 3, angle + reach / 3
+    return low, high
 
 
 def _for_recording(spec: RigSpec) -> RigSpec:

@@ -5,11 +5,11 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from scipy.optimize import least_squares
 
 from saccadia.hal.arrays import Array, Image
+from saccadia.hal.corners import grid_corners, track_corners
 from saccadia.hal.errors import DeviceError
 from saccadia.hal.geometry import Pose, rotation_camera_to_base
 
@@ -105,10 +105,12 @@ def _picture_path(pictures: list[Image]) -> Array:
 def _rough_fit(sweep: Sweep, path: Array, gap: int) -> Fit:
     """Find the delay at which the picture's slide is most nearly linear in the head's turn."""
     slides = path[gap:] - path[:-gap]
+    # Away from the horizon, pan slides the picture less.
+    scales = math.cos(sweep.path[:, 1].mean()), 1
 
     def regress(delay: float) -> tuple[float, float, Array]:
         poses = sweep.poses(delay)
-        turns = poses[gap:] - poses[:-gap]
+        turns = (poses[gap:] - poses[:-gap]) * scales
         gains = np.linalg.lstsq(turns, slides, rcond=1e-2)[0]
         return float(np.sum(np.abs(turns @ gains - slides) ** 2)), delay, gains
 
@@ -138,27 +140,11 @@ def _rough_fit(sweep: Sweep, path: Array, gap: int) -> Fit:
 def _track(earlier: Image, later: Image, shift: complex) -> tuple[Array, Array]:
     """Return matching points of two pictures, as complex picture widths from the centre."""
     height, width = earlier.shape
-    corners = _corners(earlier)
-    offset = np.array([shift.real, shift.imag], np.float32) * width
-    seeded = cv2.OPTFLOW_USE_INITIAL_FLOW
-    found, status, _ = cv2.calcOpticalFlowPyrLK(
-        earlier, later, corners, corners + offset, flags=seeded, minEigThreshold=1e-3
-    )
-    back = cv2.calcOpticalFlowPyrLK(later, earlier, found, found - offset, flags=seeded)[0]
-    keep = (status.ravel() == 1) & (np.abs(back - corners).max(axis=1) < 0.5)
+    guess = np.array([shift.real, shift.imag], np.float32) * width
+    matches = track_corners(earlier, later, grid_corners(earlier, _CELL_PX), guess)
     centre = complex(width - 1, height - 1) / 2
-    before, after = (points[keep].astype(float) @ (1, 1j) for points in (corners, found))
+    before, after = (points.astype(float) @ (1, 1j) for points in matches)
     return (before - centre) / width, (after - centre) / width
-
-
-def _corners(picture: Image) -> Array:
-    """Return the best corner in each cell of a grid, so that no one thing can outvote the scene."""
-    cell = min(_CELL_PX, *picture.shape)
-    rows, columns = (side // cell for side in picture.shape)
-    strength = cv2.cornerMinEigenVal(picture, 7)[: rows * cell, : columns * cell]
-    cells = strength.reshape(rows, cell, columns, cell).swapaxes(1, 2).reshape(rows, columns, -1)
-    y, x = np.mgrid[:rows, :columns] * cell + np.divmod(cells.argmax(axis=2), cell)
-    return np.stack([x.ravel(), y.ravel()], axis=1).astype(np.float32)
 
 
 def _ideal(points: Array, roll: float, distortion: float) -> Array:
