@@ -62,4 +62,20 @@ def fit_map(values: object, size: tuple[int, int], source: str) -> Array:
 def _call(cue: Cue, image: Image, grid: Pinhole) -> Array:
     name = getattr(cue, "__name__", type(cue).__name__)
     # The cue gets a copy, since detectors often draw on what they are given.
-    return fit_map(cue(image.copy()), (grid.width, grid.height), f"the map from {name}")
+    values = cue(image.copy())
+    if _are_boxes(values):
+        raise InputError(
+            f"{name} returns boxes, not a map: paint them into an array of the picture's size"
+        )
+    return fit_map(values, (grid.width, grid.height), f"the map from {name}")
+
+
+def _are_boxes(values: object) -> bool:
+    """Tell rows of corners or of corner and size, perhaps with a score and class, from a map."""
+    if hasattr(values, "xyxy"):
+        return True
+    rows = np.asarray(values)
+    if rows.ndim != 2 or not 4 <= rows.shape[1] <= 7 or rows.dtype.kind not in "iuf":
+        return False
+    starts, ends = rows[:, :2], rows[:, 2:4]
+    return bool((ends > 1).all() or (ends > starts).all())

@@ -8,7 +8,7 @@ from gymnasium import spaces
 
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.contracts import Aim, Frame
-from saccadia.hal.errors import unknown
+from saccadia.hal.errors import InputError
 from saccadia.hal.rig import Rig
 from saccadia.robot.observation import Observation, action_space, base_spaces, observe, to_aim
 from saccadia.robot.senses import SenseOptions, Senses, depth_of, depth_space
@@ -38,6 +38,8 @@ class GazeEnv(gym.Env[Observation, Array]):
         task: What the scenario asks for: "track", "search" or "rest"; None without a scenario.
     """
 
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
+
     def __init__(
         self,
         rig: Rig,
@@ -49,14 +51,17 @@ class GazeEnv(gym.Env[Observation, Array]):
         task: str | None = None,
     ) -> None:
         if render_mode not in (None, "rgb_array"):
-            raise unknown("render mode", str(render_mode), ["rgb_array"])
+            raise InputError(
+                f"unknown render mode {render_mode!r}: use rgb_array, or through gym.make also"
+                " rgb_array_list or human"
+            )
         camera, options = rig.spec.camera, options or SenseOptions()
         entries = base_spaces(rig.spec)
         if options.depth:
             entries["depth"] = depth_space(camera.width, camera.height)
         self._has_depth = options.depth
         self._senses = Senses(rig.spec, options, spaces.Dict(entries))
-        self.metadata = {"render_modes": ["rgb_array"], "render_fps": camera.fps}
+        self.metadata = self.metadata | {"render_fps": camera.fps}
         self.task = task
         self.info: Info = {}
         """The latest step's info."""
@@ -74,6 +79,8 @@ class GazeEnv(gym.Env[Observation, Array]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
         """Send the head home and begin an episode."""
+        if options:
+            raise InputError(f"reset takes no option {min(options)!r}: give it to gym.make")
         super().reset(seed=seed)
         self._frame = self.rig.reset(self.np_random)
         self._started_at = self.rig.time

@@ -1,5 +1,7 @@
 """The env's observations and actions, and their typed meaning."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
@@ -47,6 +49,25 @@ class View:
             observation["dt"].item(),
             observation.get("depth"),
         )
+
+
+def check_observation(observation: Observation, space: spaces.Space[Any]) -> None:
+    """Refuse an observation that does not fit `space`, or has a number that is not finite."""
+    if not isinstance(space, spaces.Dict):
+        return
+    if not isinstance(observation, Mapping):
+        raise InputError(f"an observation is a dict, not a {type(observation).__name__}")
+    for key, entry in space.spaces.items():
+        value = observation.get(key)
+        if not isinstance(value, np.ndarray):
+            raise InputError(f"the observation needs {key!r}, an array of shape {entry.shape}")
+        if value.shape != entry.shape or (key == "image" and value.dtype != entry.dtype):
+            raise InputError(
+                f"the observation's {key} must be {entry.dtype} of shape {entry.shape},"
+                f" not {value.dtype} of shape {value.shape}"
+            )
+        if value.ndim == 1 and not all(map(math.isfinite, value.tolist())):
+            raise InputError(f"the observation's {key} is not finite: {value.tolist()}")
 
 
 def base_spaces(spec: RigSpec) -> dict[str, spaces.Space[Any]]:

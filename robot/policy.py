@@ -16,7 +16,7 @@ from saccadia.hal.contracts import Aim
 from saccadia.hal.errors import InputError
 from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.spec import RigSpec
-from saccadia.robot.observation import Observation, View, to_action
+from saccadia.robot.observation import Observation, View, check_observation, to_action
 from saccadia.robot.orders import LOOK_S, Order
 
 _ARRIVED = math.radians(1)
@@ -104,6 +104,7 @@ class Policy(ABC):
 
     def __call__(self, observation: Observation) -> Array:
         """Return the action for `observation`."""
+        check_observation(observation, self.context.observation_space)
         view = View.of(observation)
         self.time += view.dt
         self._frame_pose = view.frame_pose

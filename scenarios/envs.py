@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from saccadia.hal.errors import InputError, unknown
-from saccadia.hal.real import EMULATOR
+from saccadia.hal.real import EMULATOR, is_recording
 from saccadia.hal.rig import Rig
 from saccadia.hal.settings import merge
 from saccadia.hal.spec import RigSpec, load_rig
@@ -25,7 +25,7 @@ RigSource: TypeAlias = str | Path | Mapping[str, Any] | RigSpec | None
 
 
 def make_env(
-    scenario: "str | Path | Scenario | None" = None,
+    scenario: "str | Path | Mapping[str, Any] | Scenario | None" = None,
     *,
     footage: str | Path | None = None,
     footage_fov_deg: float | None = None,
@@ -44,7 +44,7 @@ def make_env(
     """Build an env. With neither `scenario` nor `footage`, it drives a real rig.
 
     Args:
-        scenario: A built-in scenario's name, or a TOML file.
+        scenario: A built-in scenario's name, a TOML file, or that file's tables.
         footage: A video for the simulated head to look around in.
         footage_fov_deg: That video's horizontal view.
         ptu: A real head's device or pyserial URL. With a scenario or footage: "emulator", to run
@@ -65,7 +65,7 @@ def make_env(
         raise unknown("env option", min(stray), known)
     _check_choice(scenario, footage, footage_fov_deg, ptu, camera)
     check_seconds(seconds)
-    if isinstance(scenario, str | Path):
+    if isinstance(scenario, str | Path | Mapping):
         from saccadia.scenarios.scenario import load_scenario
 
         scenario = load_scenario(scenario)
@@ -91,9 +91,12 @@ def make_env(
         )
         truth = simulation.truth
     seconds = seconds or (scenario.seconds if scenario else None)
-    return GazeEnv(
-        Rig(backend), make_reward(backend.spec), truth, seconds, render_mode, senses, task
-    )
+    head = Rig(backend, check_mount=world is None and not is_recording(backend.spec.camera))
+    return GazeEnv(head, make_reward(backend.spec), truth, seconds, render_mode, senses, task)
+
+
+# Gymnasium asks an entry point which render modes it has, and builds the others on them.
+make_env.metadata = GazeEnv.metadata  # type: ignore[attr-defined]
 
 
 def resolve_rig(scenario: "Scenario | None", rig: RigSource, **camera: float | None) -> RigSpec:

@@ -36,11 +36,9 @@ def find_scenario(settings: RunSettings) -> "Scenario | None":
     """Load the scenario, if the settings have one."""
     if settings.scenario is None:
         return None
-    from saccadia.scenarios.scenario import Scenario, load_scenario
+    from saccadia.scenarios.scenario import load_scenario
 
-    if isinstance(settings.scenario, str):
-        return load_scenario(settings.scenario)
-    return Scenario.parse(settings.scenario, "scenario")
+    return load_scenario(settings.scenario)
 
 
 def suited(settings: RunSettings, scenario: "Scenario | None") -> RunSettings:

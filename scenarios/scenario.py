@@ -1,6 +1,7 @@
 """The scenario file format, and the loader of built-in and users' scenarios."""
 
 import mimetypes
+from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -56,9 +57,11 @@ def builtin_names() -> list[str]:
     return sorted(file.stem for file in _BUILTIN.glob("*.toml"))
 
 
-def load_scenario(name_or_path: str | Path) -> Scenario:
-    """Load a built-in scenario or a TOML file. The result needs no other scenario or folder."""
-    return _load(_find(str(name_or_path), Path()), _LONGEST_CHAIN)
+def load_scenario(source: str | Path | Mapping[str, Any]) -> Scenario:
+    """Load a built-in scenario, a TOML file or its tables. The result needs no other scenario."""
+    if isinstance(source, Mapping):
+        return _completed(source, Path("scenario"), _LONGEST_CHAIN)
+    return _load(_find(str(source), Path()), _LONGEST_CHAIN)
 
 
 def _find(reference: str, folder: Path) -> Path:
@@ -75,7 +78,11 @@ def _find(reference: str, folder: Path) -> Path:
 
 
 def _load(path: Path, links_left: int) -> Scenario:
-    scenario = Scenario.parse(read_toml(path), str(path))
+    return _completed(read_toml(path), path, links_left)
+
+
+def _completed(tables: Mapping[str, Any], path: Path, links_left: int) -> Scenario:
+    scenario = Scenario.parse(tables, str(path))
     world, folder = scenario.world, path.absolute().parent
     scenery = [_rooted(prop, folder) for prop in world.scenery]
     panorama = _existing(world.panorama, folder)

@@ -162,3 +162,30 @@ def test_type_checkers_and_python_see_the_same_public_names():
     typed = [node.asname for node in ast.walk(tree) if isinstance(node, ast.alias) and node.asname]
     assert sorted(typed) == saccadia.__all__
     assert [getattr(saccadia, name).__name__ for name in typed] == typed
+
+
+def test_gymnasium_builds_its_other_render_modes(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    small = {"width": 64, "height": 48}
+    with gym.make("Saccadia/Pursuit-v0", render_mode="rgb_array_list", **small) as env:
+        env.reset(seed=0)
+        env.step(np.zeros(4, np.float32))
+        assert [picture.shape for picture in env.render()] == [(48, 64, 3)] * 2
+    with gym.make("Saccadia/Pursuit-v0", render_mode="human", **small) as env:
+        env.reset(seed=0)
+        assert env.window.get_size() == (64, 48)
+
+
+def test_reset_refuses_options_that_it_would_ignore():
+    with saccadia.make_env("pursuit", pictures=False) as env:
+        env.reset(options={})
+        with pytest.raises(saccadia.InputError, match="no option 'seconds'"):
+            env.reset(options={"seconds": 3})
+
+
+def test_a_scenario_may_be_given_as_tables():
+    ball = {"shape": "ball", "stand": {"at": [[3, 0, 1]]}}
+    tables = {"scenery_from": "quiet-room", "seconds": 2, "world": {"actors": [ball]}}
+    with saccadia.make_env(tables, width=64, height=48) as env:
+        assert [target.kind for target in env.reset(seed=0)[1]["truth"].targets] == ["ball"]
+        assert env.seconds == 2
