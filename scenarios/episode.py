@@ -14,9 +14,11 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from saccadia.hal.files import files_named
 from saccadia.hal.spec import RigSpec
 from saccadia.robot.env import GazeEnv, Info
 from saccadia.robot.policy import Policy
+from saccadia.scenarios.dependencies import mesh_materials, modules_named, own_modules
 from saccadia.scenarios.envs import make_env
 from saccadia.scenarios.metrics import Metrics
 from saccadia.scenarios.policies import env_options, find_policy, make_policy
@@ -42,21 +44,47 @@ class Episode:
         return self.scenario.name, self.policy, self.seed
 
     def fingerprint(self) -> str:
-        """Digest what the result depends on besides the seed, the user's own code included."""
-        files = [
-            Path(inspect.getfile(importlib.import_module(reference.partition(":")[0])))
-            for reference in (self.policy, self.options.get("saliency"), self.options.get("cue"))
-            if isinstance(reference, str) and ":" in reference
-        ]
+        """Digest what the result depends on besides the seed, the user's own files included.
+
+        The digest of `dependencies`, if there are any, comes after a "+".
+        """
         facts = [
             importlib.metadata.version("saccadia"),
             self.scenario.model_dump(mode="json", exclude_defaults=True),
             self.rig.model_dump(mode="json", exclude_defaults=True),
             self.seconds or self.scenario.seconds,
             dict(self.options),
-            [hashlib.sha256(file.read_bytes()).hexdigest() for file in files],
+            [_file_digest(file) for file in self._named_modules()],
         ]
-        return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
+        others = [_file_digest(file) for file in self.dependencies()]
+        return _digest(facts) + (f"+{_digest(others)}" if others else "")
+
+    def dependencies(self) -> list[Path]:
+        """Return what the user's named modules import, and the files that settings name."""
+        named, world = self._named_modules(), self.scenario.world
+        code = own_modules(modules_named([self.policy, dict(self.options)]))
+        things = (*world.scenery, *world.actors)
+        meshes = dict.fromkeys(thing.file for thing in things if thing.file)
+        pictures = [world.panorama, *(thing.picture for thing in things)]
+        materials = [file for mesh in meshes for file in mesh_materials(mesh)]
+        files = files_named([code, list(meshes), materials, pictures, self.options])
+        return [file for file in dict.fromkeys(files) if file not in named]
+
+    def _named_modules(self) -> list[Path]:
+        return [
+            Path(inspect.getfile(importlib.import_module(reference.partition(":")[0])))
+            for reference in (self.policy, self.options.get("saliency"), self.options.get("cue"))
+            if isinstance(reference, str) and ":" in reference
+        ]
+
+
+def _digest(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def play(episode: Episode) -> Iterator[Info]:

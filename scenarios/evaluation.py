@@ -1,20 +1,30 @@
 """Evaluates policies over scenarios and seeds, into a folder from which it can resume."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from saccadia.attention.dynamics import load_dynamics
 from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.plugins import load_callable
+from saccadia.hal.redact import redact
 from saccadia.hal.settings import merge
 from saccadia.scenarios.envs import RigSource, check_seconds, resolve_rig
 from saccadia.scenarios.episode import Episode, score
 from saccadia.scenarios.journal import Result, append_journal, read_journal
+from saccadia.scenarios.leftovers import clear_results
 from saccadia.scenarios.metrics import METRICS
-from saccadia.scenarios.output import TableWriter, claim_folder, progress_bar, write_table
+from saccadia.scenarios.output import (
+    TableWriter,
+    check_folder,
+    clear_folder,
+    locked_folder,
+    progress_bar,
+    write_table,
+)
 from saccadia.scenarios.policies import find_policy, policy_settings
 from saccadia.scenarios.scenario import Scenario, builtin_names, load_scenario
 from saccadia.scenarios.workers import Failure, connect, run_jobs
@@ -22,6 +32,7 @@ from saccadia.scenarios.workers import Failure, connect, run_jobs
 MAX_EPISODES = 1_000_000
 EPISODES, FAILURES, REPORT = "episodes.csv", "failures.csv", "report.html"
 _JOURNAL = "episodes.jsonl"
+_FILES = (EPISODES, FAILURES, REPORT, _JOURNAL)
 _NAME_COLUMNS = ("scenario", "policy", "seed")
 
 
@@ -86,13 +97,46 @@ def evaluate(
     jobs: int | None = None,
     scheduler: str | None = None,
     overwrite: bool = False,
+    inputs: Iterable[str | Path] = (),
+    on_end: Callable[[Evaluation], object] | None = None,
 ) -> Evaluation:
-    """Play the episodes that `out` does not hold yet, and write its tables. Ctrl-C ends early."""
+    """Play the episodes that `out` does not hold yet, and write its tables. Ctrl-C ends early.
+
+    Args:
+        episodes: From `plan_episodes`.
+        out: The folder for the results.
+        jobs: How many processes; None for one on each core.
+        scheduler: A Dask scheduler's address, to play them there instead.
+        overwrite: Whether to discard the episodes that `out` holds.
+        inputs: The files that the plan was read from, which no result may replace.
+        on_end: Is handed the outcome while the folder is still locked, to write its report.
+    """
     if scheduler is not None:
         connect(scheduler).close()  # Refuse a wrong address before touching the folder.
     samples = {episode.name[:2]: episode for episode in episodes}
     fingerprints = {pair: episode.fingerprint() for pair, episode in samples.items()}
-    done = _claim(out, {e.name: fingerprints[e.name[:2]] for e in episodes}, overwrite)
+    inputs = [*inputs, *(file for episode in samples.values() for file in episode.dependencies())]
+    with locked_folder(out):
+        if overwrite or not (out / _JOURNAL).is_file():
+            clear_results(out, _FILES, overwrite, inputs)
+            (out / _JOURNAL).touch()
+        check_folder(out, _FILES, overwrite=True, inputs=inputs)
+        done = _earlier_results(out, episodes, fingerprints)
+        clear_folder(out, (FAILURES, REPORT), overwrite=True)
+        evaluation = _play(episodes, out, fingerprints, done, jobs, scheduler)
+        if on_end is not None:
+            on_end(evaluation)
+    return evaluation
+
+
+def _play(
+    episodes: Sequence[Episode],
+    out: Path,
+    fingerprints: Mapping[tuple[str, str], str],
+    done: dict[tuple[str, str, int], Result],
+    jobs: int | None,
+    scheduler: str | None,
+) -> Evaluation:
     resumed, interrupted = len(done), False
     failed: dict[tuple[str, str, int], str] = {}
     # They go scenario by scenario, since a process draws a world's scenery only once.
@@ -106,7 +150,7 @@ def evaluate(
         try:
             for episode, outcome in progress_bar("eval", finished, total=len(waiting), unit="run"):
                 if isinstance(outcome, Failure):
-                    failed[episode.name] = " ".join(outcome.cause.split())
+                    failed[episode.name] = " ".join(redact(outcome.cause).split())
                     continue
                 scenario, policy, seed = episode.name
                 result = Result(scenario, policy, seed, fingerprints[scenario, policy], outcome)
@@ -127,25 +171,38 @@ def _row(result: Result) -> tuple[object, ...]:
     return (*result.name, *(result.metrics[metric] for metric in METRICS))
 
 
-def _claim(
-    out: Path, fingerprints: Mapping[tuple[str, str, int], str], overwrite: bool
+def _earlier_results(
+    out: Path, episodes: Sequence[Episode], fingerprints: Mapping[tuple[str, str], str]
 ) -> dict[tuple[str, str, int], Result]:
-    """Take the folder, and return the results in it. They must all belong to this evaluation."""
-    journal = out / _JOURNAL
-    if overwrite or not journal.is_file():
-        claim_folder(out, (EPISODES, FAILURES, REPORT, _JOURNAL), overwrite)
-        journal.touch()
-    earlier = read_journal(journal)
-    for result in earlier:
-        if fingerprints.get(result.name) != result.fingerprint:
-            planned = result.name in fingerprints
-            why = "made with other settings or code" if planned else "which is not asked for now"
+    """Return the results in the folder. They must all belong to this evaluation."""
+    journal, planned = out / _JOURNAL, {episode.name: episode for episode in episodes}
+    earlier = {result.name: result for result in read_journal(journal)}
+    written = journal.stat().st_mtime
+
+    @cache
+    def is_current(pair: tuple[str, str], fingerprint: str) -> bool:
+        if fingerprint != fingerprints[pair].partition("+")[0]:
+            return fingerprint == fingerprints[pair]
+        # Release 0.1.0 kept no digest of the dependencies, so their dates have to tell.
+        episode = next(episode for episode in episodes if episode.name[:2] == pair)
+        return all(file.stat().st_mtime <= written for file in episode.dependencies())
+
+    for name, result in earlier.items():
+        if not (name in planned and is_current(name[:2], result.fingerprint)):
+            why = (
+                "made with other settings or code"
+                if name in planned
+                else "which is not asked for now"
+            )
             raise InputError(
                 f"{out} holds {result.policy} on {result.scenario} with seed {result.seed}, {why}:"
                 " choose another --out, or pass --overwrite"
             )
-    claim_folder(out, (FAILURES, REPORT), overwrite=True)
-    return {result.name: result for result in earlier}
+    for name, result in earlier.items():
+        if result.fingerprint != fingerprints[name[:2]]:
+            earlier[name] = result._replace(fingerprint=fingerprints[name[:2]])
+            append_journal(journal, earlier[name])
+    return earlier
 
 
 def _scenarios(sources: Iterable[str | Path]) -> list[Scenario]:

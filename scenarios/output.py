@@ -107,19 +107,6 @@ def claimed_folder(
         yield path
 
 
-def claim_folder(folder: str | Path, names: Collection[str], overwrite: bool = False) -> Path:
-    """Make `folder` ready for the files called `names`. Call it once the input is known good.
-
-    With `overwrite` all earlier files of those names go, so that two runs' results never mix.
-    """
-    check_folder(folder, names, overwrite)
-    folder = Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in names:
-        (folder / name).unlink(missing_ok=True)
-    return folder
-
-
 def claim_file(
     path: str | Path, overwrite: bool = False, inputs: Iterable[str | Path | None] = ()
 ) -> Path:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from saccadia.hal.arrays import Image
+from saccadia.hal.files import write_atomically
 from saccadia.robot.theme import INK, MUTED, PALETTE, RULE, templates
 from saccadia.robot.thumbnails import data_uri, to_jpeg
 
@@ -101,14 +102,14 @@ class Page:
             yield figure
             figure.savefig(png, format="png")
         if copy_to is not None:
-            copy_to.write_bytes(png.getvalue())
+            write_atomically(copy_to, png.getvalue())
         self._add_image(data_uri("image/png", png.getvalue()), caption, wide)
 
     def write(self, path: Path) -> None:
         """Save the page."""
         report = templates("saccadia.scenarios").get_template("report.html")
         html = report.render(title=self._title, subtitle=self._subtitle, blocks=self._blocks)
-        path.write_text(html, encoding="utf-8", errors="replace")
+        write_atomically(path, html)
 
     def _add_image(self, source: str, caption: str, wide: bool) -> None:
         self._blocks.append({"kind": "image", "source": source, "text": caption, "wide": wide})

@@ -12,8 +12,9 @@ from saccadia.attention.modes import Mode
 from saccadia.attention.viewer.predictor import Prediction, Predictor
 from saccadia.hal.arrays import Array
 from saccadia.hal.errors import InputError
+from saccadia.hal.files import files_named
 from saccadia.hal.video import Video
-from saccadia.scenarios.output import TableWriter, claim_folder, progress_bar
+from saccadia.scenarios.output import TableWriter, claimed_folder, progress_bar
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +49,7 @@ def predict(
         raise InputError("maps=True needs out=, a folder to write them to")
     predictions = watch(Video(video), **options)
     if out is not None:
-        predictions = saved(predictions, out, maps, overwrite)
+        predictions = saved(predictions, out, maps, overwrite, files_named([video, options]))
     return pd.DataFrame([_row(*numbered) for numbered in enumerate(predictions)], columns=COLUMNS)
 
 
@@ -65,11 +66,15 @@ def watch(video: Video, **options: Any) -> Iterator[Prediction]:
 
 
 def saved(
-    predictions: Iterable[Prediction], out: str | Path, maps: bool, overwrite: bool
+    predictions: Iterable[Prediction],
+    out: str | Path,
+    maps: bool,
+    overwrite: bool,
+    inputs: Iterable[str | Path] = (),
 ) -> Iterator[Prediction]:
     """Pass predictions on while writing them to `out`. However it ends, the files are whole."""
-    folder = claim_folder(out, (SCANPATH_FILE, MAPS_FILE), overwrite)
-    with ExitStack() as files:
+    names = (SCANPATH_FILE, MAPS_FILE)
+    with claimed_folder(out, names, overwrite, inputs) as folder, ExitStack() as files:
         table = files.enter_context(TableWriter(folder / SCANPATH_FILE, COLUMNS))
         stack = files.enter_context((folder / MAPS_FILE).open("wb")) if maps else None
         for frame, prediction in enumerate(predictions):

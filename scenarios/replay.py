@@ -9,6 +9,7 @@ from typing import Any
 from gymnasium import spaces
 
 from saccadia.hal.errors import InputError
+from saccadia.hal.files import files_named
 from saccadia.hal.settings import parse_overrides
 from saccadia.hal.spec import RigSpec
 from saccadia.robot.observation import action_space, base_spaces
@@ -16,7 +17,7 @@ from saccadia.robot.policy import Policy, PolicyContext
 from saccadia.robot.recording import Recording
 from saccadia.robot.replay import Comparison, compare
 from saccadia.robot.senses import depth_space
-from saccadia.scenarios.output import TableWriter, claim_folder, progress_bar
+from saccadia.scenarios.output import TableWriter, claimed_folder, progress_bar
 from saccadia.scenarios.run_settings import PolicyChoice, combined, config_tables, restore
 
 TABLE = "replay.csv"
@@ -94,8 +95,9 @@ def replay(
     with ExitStack() as stack:
         table = None
         if out is not None:
-            path = claim_folder(out, [TABLE], overwrite) / TABLE
-            table = stack.enter_context(TableWriter(path, _COLUMNS))
+            inputs = files_named([file, config, from_file, policy, shortcuts, assigned])
+            folder = stack.enter_context(claimed_folder(out, [TABLE], overwrite, inputs))
+            table = stack.enter_context(TableWriter(folder / TABLE, _COLUMNS))
         steps = compare(recording, built, recording.rig.limits)
         for step in stack.enter_context(progress_bar("replay", steps, unit="step", show=progress)):
             outcome.add(step)

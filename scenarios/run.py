@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from saccadia.hal.clock import VirtualClock, WallClock
+from saccadia.hal.files import files_named
 from saccadia.hal.settings import parse_overrides
 from saccadia.robot.console import Console
 from saccadia.robot.live import LOOPBACK, LiveServer
 from saccadia.robot.loop import Step, closed_loop
 from saccadia.robot.policy import Policy
-from saccadia.scenarios.output import check_folder, claim_folder, progress_bar
+from saccadia.scenarios.leftovers import check_results, clear_results
+from saccadia.scenarios.output import locked_folder, progress_bar
 from saccadia.scenarios.results import Results, Wanted, result_names
 from saccadia.scenarios.run_report import describe
-from saccadia.scenarios.run_settings import gather
+from saccadia.scenarios.run_settings import config_files, gather
 from saccadia.scenarios.run_setup import find_scenario, set_up, suited
 
 _PRINT = partial(print, flush=True)
@@ -70,16 +72,19 @@ def run(
         "rig": None if fov_deg is None else {"camera": {"fov_deg": fov_deg}},
         "policy": {"preset": preset, "model": model, "saliency": saliency},
     }
-    chosen = gather(config, settings, shortcuts, parse_overrides(overrides))
+    layers = (settings, shortcuts, parse_overrides(overrides))
+    chosen = gather(config, *layers)
     world = find_scenario(chosen)
     chosen = suited(chosen, world)
-    # Building a real rig may move the head, so what can be refused is refused first.
-    names = result_names(chosen.policy.name)
-    check_folder(out, names, overwrite)
     chosen.policy.check()
-    setup = set_up(chosen, world)
-    env, name = setup.env, setup.name
-    with closing(env), ExitStack() as serving:
+    names = result_names(chosen.policy.name)
+    named = [layers, chosen.model_dump(), world and world.model_dump()]
+    inputs = config_files(config) + files_named(named)
+    with locked_folder(out) as folder, ExitStack() as devices, ExitStack() as serving:
+        # Building a real rig may move the head, so what can be refused is refused first.
+        check_results(folder, names, overwrite, inputs)
+        setup = set_up(chosen, world)
+        env, name = devices.enter_context(closing(setup.env)), setup.name
         policy = chosen.policy.build(env, chosen.seed)
         stored = chosen.stored(policy, setup.scenario)
         console = Console(name, describe(stored["settings"]), policy)
@@ -90,7 +95,7 @@ def run(
         policy.reset()
         if on_start is not None:
             on_start(policy)
-        folder = claim_folder(out, names, overwrite)
+        clear_results(folder, names, overwrite, inputs)
         steps = closed_loop(env, policy, observation)
         is_paced = bool(live) if real_time is None else real_time
         if is_paced and isinstance(env.rig.devices.clock, VirtualClock):

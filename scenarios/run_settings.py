@@ -9,8 +9,9 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from saccadia.hal.errors import InputError
+from saccadia.hal.files import files_named, is_file
 from saccadia.hal.pictures import check_file
-from saccadia.hal.redact import redact
+from saccadia.hal.redact import is_redacted, redact
 from saccadia.hal.settings import MAX_TOML_BYTES, Settings, check_format, merge, read_toml
 from saccadia.hal.spec import RigSpec, load_rig
 from saccadia.robot.env import GazeEnv
@@ -101,7 +102,7 @@ class RunSettings(Settings):
     @classmethod
     def _is_no_url(cls, source: Any) -> Any:
         if isinstance(source, str) and "://" in source:
-            raise InputError(f"{redact(source)} is not a file: a camera's address goes in --camera")
+            raise InputError(f"a camera's address goes in --camera: {redact(source)} is not a file")
         return source
 
     def stored(self, policy: Policy, scenario: str | dict[str, Any] | None) -> dict[str, Any]:
@@ -127,8 +128,18 @@ def gather(config: str | Path | None, *layers: Mapping[str, Any]) -> RunSettings
         return RunSettings.parse(combined(*layers))
     path = Path(config)
     if path.suffix.lower() == ".json":
-        return restore(_read_summary(path), combined(*layers), path)
+        settings = restore(_read_summary(path), combined(*layers), path)
+        _check_port(settings)
+        return settings
     return RunSettings.parse(combined(config_tables(path), *layers), str(path))
+
+
+def config_files(config: str | Path | None) -> list[Path]:
+    """Return a settings file or summary, with the files that the former names."""
+    if config is None:
+        return []
+    path = Path(config)
+    return [path] if path.suffix.lower() == ".json" else [path, *files_named(config_tables(path))]
 
 
 def config_tables(path: Path) -> dict[str, Any]:
@@ -153,7 +164,18 @@ def restore(stored: Mapping[str, Any], changes: Mapping[str, Any], source: Path)
             tables["policy"] = {k: v for k, v in tables["policy"].items() if k != "dynamics"}
     except (AttributeError, LookupError, TypeError, ValueError):
         raise InputError(f"{source}: does not hold a run's settings") from None
-    return RunSettings.parse(merge(tables, changes), str(source))
+    settings = RunSettings.parse(merge(tables, changes), str(source))
+    for key, value in settings.policy.settings.items():
+        if is_redacted(value) and ":/" in value:
+            raise InputError(f"{value}: secrets are not stored, so give --set policy.{key}= again")
+    return settings
+
+
+def _check_port(settings: RunSettings) -> None:
+    if settings.scenario is None and settings.footage is None:
+        port = settings.ptu or RigSpec.parse(settings.rig, "rig").head.port
+        if is_redacted(port):
+            raise InputError(f"{port}: passwords are not stored, so give --ptu again")
 
 
 def _as_tables(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -201,7 +223,7 @@ def _absolute(source: int | str | None) -> int | str | None:
 
 
 def _is_file(folder: Path, source: str) -> bool:
-    return "://" not in source and (folder / source).is_file()
+    return "://" not in source and is_file(folder / source)
 
 
 def _masked(value: Any) -> Any:
@@ -209,4 +231,4 @@ def _masked(value: Any) -> Any:
         return {key: _masked(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_masked(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
+    return redact(value) if isinstance(value, str) and not is_file(value) else value

@@ -1,23 +1,30 @@
 """`saccadia search`: the plan for an RGB-D picture or a stereo pair, from files to files."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from saccadia.attention.search.plan import Plan, PlannedGate, Rotation, picture_camera, plan_search
+from saccadia.attention.search.plan import Plan, picture_camera, plan_search
 from saccadia.attention.search.settings import SearchSettings
 from saccadia.hal.arrays import Array, Image
 from saccadia.hal.errors import InputError
 from saccadia.hal.pictures import read_depth, read_rgb
 from saccadia.hal.spec import load_rig
 from saccadia.hal.stereo import Rectifier, disparity, stereo_depth
-from saccadia.scenarios.output import claim_folder, write_table
+from saccadia.scenarios.leftovers import (
+    COLUMNS,
+    GATES,
+    STEREO_DEPTH,
+    TOUR,
+    clear_results,
+    write_picture,
+)
+from saccadia.scenarios.output import locked_folder, write_table
 from saccadia.scenarios.page import Page
 from saccadia.scenarios.search_report import add_picture_figures
 
-_RESULTS = ("gates.csv", "tour.csv", "report.html")
-_STEREO_DEPTH = "stereo_depth.png"
+_REPORT = "report.html"
 
 
 def search_picture(
@@ -33,6 +40,7 @@ def search_picture(
     settings: SearchSettings | None = None,
     report: bool = True,
     overwrite: bool = False,
+    inputs: Iterable[str | Path | None] = (),
 ) -> Plan:
     """Plan the search of a picture, and write gates.csv, tour.csv and report.html.
 
@@ -49,6 +57,7 @@ def search_picture(
         settings: The model's constants.
         report: Whether to write report.html.
         overwrite: Whether to replace earlier results.
+        inputs: Other files that were read for this search, which no result may replace.
     """
     if depth is not None and right is not None:
         raise InputError("give a depth picture or the right picture of a pair, not both")
@@ -67,28 +76,33 @@ def search_picture(
         metres = matched = _match(image, other, camera.focal_px, baseline_m or 0.0)
     plan = plan_search(image, metres, fov_deg=fov_deg, gates=gates, settings=settings)
 
-    folder = claim_folder(out, _RESULTS if right is None else (*_RESULTS, _STEREO_DEPTH), overwrite)
-    rotations = plan.rotations()
-    write_table(folder / "gates.csv", PlannedGate._fields, plan.gates)
-    write_table(folder / "tour.csv", Rotation._fields, rotations)
-    if matched is not None:
-        millimetres = np.rint(matched * 1000 * (matched < 65.5)).astype(np.uint16)
-        (folder / _STEREO_DEPTH).write_bytes(cv2.imencode(".png", millimetres)[1].tobytes())
-    if report:
-        page = Page("Search plan", Path(rgb).name)
-        page.tiles(
-            {
-                "gates, as asked" if gates else "gates, by the stopping rule": len(plan.gates),
-                "of the expected utility": f"{plan.share:.0%}",
-                "saccades": len(rotations),
-                "of the picture has depth": f"{0 if metres is None else np.mean(metres > 0):.0%}",
-            }
-        )
-        add_picture_figures(page, image, plan)
-        rows = [(number, *gate) for number, gate in enumerate(plan.gates, 1)]
-        page.table(("gate", *PlannedGate._fields), rows, "The gates, in visiting order.")
-        page.write(folder / "report.html")
+    names = (GATES, TOUR, _REPORT) if right is None else (GATES, TOUR, _REPORT, STEREO_DEPTH)
+    with locked_folder(out) as folder:
+        clear_results(folder, names, overwrite, (rgb, depth, right, rig, *inputs))
+        write_table(folder / GATES, COLUMNS[GATES], plan.gates)
+        write_table(folder / TOUR, COLUMNS[TOUR], plan.rotations())
+        if matched is not None:
+            millimetres = np.rint(matched * 1000 * (matched < 65.5)).astype(np.uint16)
+            write_picture(folder / STEREO_DEPTH, millimetres)
+        if report:
+            _report(Path(rgb).name, image, metres, plan, bool(gates)).write(folder / _REPORT)
     return plan
+
+
+def _report(name: str, image: Image, metres: Array | None, plan: Plan, as_asked: bool) -> Page:
+    page = Page("Search plan", name)
+    page.tiles(
+        {
+            "gates, as asked" if as_asked else "gates, by the stopping rule": len(plan.gates),
+            "of the expected utility": f"{plan.share:.0%}",
+            "saccades": len(plan.rotations()),
+            "of the picture has depth": f"{0 if metres is None else np.mean(metres > 0):.0%}",
+        }
+    )
+    add_picture_figures(page, image, plan)
+    rows = [(number, *gate) for number, gate in enumerate(plan.gates, 1)]
+    page.table(("gate", *COLUMNS[GATES]), rows, "The gates, in visiting order.")
+    return page
 
 
 def _match(left: Image, right: Image, focal_px: float, baseline_m: float) -> Array:

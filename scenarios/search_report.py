@@ -16,13 +16,14 @@ from saccadia.hal.arrays import Array, Image
 from saccadia.robot.policy import Policy
 from saccadia.robot.searcher import Searcher
 from saccadia.robot.theme import INK, MODE_COLOURS, RULE
+from saccadia.scenarios.leftovers import COLUMNS, FIXATIONS, GAZE, MOSAIC, write_picture
 from saccadia.scenarios.output import write_table
 from saccadia.scenarios.page import Page
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-GAZE_RESULTS = ("gaze.csv", "fixations.csv", "mosaic.png")
+GAZE_RESULTS = (GAZE, FIXATIONS, MOSAIC)
 
 _NUMBERED = 150
 """Past this many stops the numbers would hide the picture, so later ones are dots."""
@@ -169,20 +170,19 @@ def write_gaze(folder: Path, mosaic: Mosaic, gaze: GazePath) -> None:
         ]
     )
     write_table(
-        folder / "gaze.csv",
-        ("t", "x", "y", "pan_deg", "tilt_deg", "x_m", "y_m", "z_m", "speed_deg_s", "mode"),
+        folder / GAZE,
+        COLUMNS[GAZE],
         ((*row, mode) for row, mode in zip(numbers, modes, strict=True)),
     )
     write_table(
-        folder / "fixations.csv",
-        ("t", "duration_s", "x", "y", "pan_deg", "tilt_deg", "distance_m"),
+        folder / FIXATIONS,
+        COLUMNS[FIXATIONS],
         (
             (start, duration, *mosaic.pixels(np.array(direction)), *direction.degrees(), distance)
             for start, duration, direction, distance in gaze.fixations
         ),
     )
-    picture = cv2.imencode(".png", cv2.cvtColor(mosaic.colour, cv2.COLOR_RGB2BGR))[1]
-    (folder / "mosaic.png").write_bytes(picture.tobytes())
+    write_picture(folder / MOSAIC, mosaic.colour)
 
 
 def _on_paper(picture: Image, seen: Array) -> Image:

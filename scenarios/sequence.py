@@ -1,6 +1,7 @@
 """`saccadia gates`: the mosaic, gaze gates and fixations of a head-mounted sequence."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from saccadia.hal.arrays import Array
 from saccadia.hal.errors import InputError
 from saccadia.hal.geometry import Pinhole, Pose, separation
 from saccadia.hal.pictures import read_depth, read_rgb
-from saccadia.scenarios.output import check_folder, claim_folder, progress_bar
+from saccadia.scenarios.leftovers import check_results, clear_results
+from saccadia.scenarios.output import locked_folder, progress_bar
 from saccadia.scenarios.page import Page
 from saccadia.scenarios.search_report import GAZE_RESULTS, add_mosaic_figures, write_gaze
 from saccadia.scenarios.tables import Table, column_key
@@ -93,6 +95,7 @@ def find_gates(
     settings: SearchSettings | None = None,
     overwrite: bool = False,
     progress: bool = False,
+    inputs: Iterable[str | Path | None] = (),
 ) -> GazePath:
     """Find a sequence's gaze gates; write gaze.csv, fixations.csv, mosaic.png and report.html.
 
@@ -104,26 +107,36 @@ def find_gates(
         settings: The model's constants.
         overwrite: Whether to replace earlier results.
         progress: Whether to show a progress bar.
+        inputs: Other files that were read for this search, which no result may replace.
     """
     settings = settings or SearchSettings()
     frames = read_sequence(sequence)
     camera = picture_camera(read_rgb(frames.images[0]), fov_deg)
     if not abs(eye_offset_px) < camera.height / 2:
         raise InputError(f"an eye offset of {eye_offset_px} px is outside the picture")
-    check_folder(out, _RESULTS, overwrite)
-    mosaic, gaze = _watch(frames, camera, eye_offset_px, settings, progress)
+    inputs = (sequence, *frames.images, *frames.depths, *inputs)
+    with locked_folder(out) as folder:
+        check_results(folder, _RESULTS, overwrite, inputs)
+        mosaic, gaze = _watch(frames, camera, eye_offset_px, settings, progress)
+        clear_results(folder, _RESULTS, overwrite, inputs)
+        write_gaze(folder, mosaic, gaze)
+        page = _report(Path(sequence).name, Pose(*frames.poses[0]), mosaic, gaze, settings)
+        page.write(folder / "report.html")
+    return gaze
 
-    folder = claim_folder(out, _RESULTS, overwrite)
-    write_gaze(folder, mosaic, gaze)
+
+def _report(
+    name: str, start: Pose, mosaic: Mosaic, gaze: GazePath, settings: SearchSettings
+) -> Page:
     analysis = finish(analyse(mosaic.scene(), settings))
     remaining = Remaining(analysis, settings.fovea)
     gains = [remaining.gain[mosaic.cell_at(fixation.direction)] for fixation in gaze.fixations]
     attraction = np.mean(gains) / remaining.gain[mosaic.seen].mean() if gains else None
     gates = choose_gates(remaining, settings.share)
     stops = mosaic.directions(np.array([(gate.row, gate.column) for gate in gates]))
-    tour = stops[short_tour(Pose(*frames.poses[0]), stops)]
+    tour = stops[short_tour(start, stops)]
 
-    page = Page("Gaze gates", Path(sequence).name)
+    page = Page("Gaze gates", name)
     page.tiles(
         {
             "frames": len(gaze.times),
@@ -133,8 +146,7 @@ def find_gates(
         }
     )
     add_mosaic_figures(page, mosaic, analysis, gaze, tour, "The model's own tour of this scene.")
-    page.write(folder / "report.html")
-    return gaze
+    return page
 
 
 def _watch(

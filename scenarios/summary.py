@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from saccadia.attention.modes import Mode
+from saccadia.hal.files import write_atomically
 from saccadia.hal.redact import redact
 from saccadia.robot.env import GazeEnv
 from saccadia.robot.loop import Step
@@ -90,9 +91,4 @@ class Summary:
 
     def write(self, path: Path) -> None:
         """Save the summary. If the disk is full, the last one saved stays whole."""
-        draft = path.with_name(f".{path.name}")
-        try:
-            draft.write_text(json.dumps(self.as_dict(), indent=2) + "\n")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(path, json.dumps(self.as_dict(), indent=2) + "\n")

@@ -1,16 +1,23 @@
 """Runs independent jobs on this machine's cores or on a Dask cluster. One's failure is its own."""
 
 import multiprocessing
+import os
+import re
 import signal
+import threading
 import traceback
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
+
 from saccadia.hal.errors import InputError, SaccadiaError
+from saccadia.hal.redact import redact
 
 _Job = TypeVar("_Job")
 _CONNECT_S = 10
@@ -38,7 +45,7 @@ def run_jobs(
     """
     if scheduler is not None:
         return _on_cluster(work, jobs, scheduler)
-    return _on_cores(work, jobs, processes or _usable_cores())
+    return _on_cores(work, jobs, processes or cpu_count())
 
 
 def connect(scheduler: str) -> Any:
@@ -53,14 +60,7 @@ def connect(scheduler: str) -> Any:
         get_address_host(scheduler)
         return Client(scheduler, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler at {scheduler}: {error}") from None
-
-
-def _usable_cores() -> int:
-    """Count the cores that this process may use, which in a container is not all of them."""
-    from joblib import cpu_count
-
-    return int(cpu_count())
+        raise InputError(redact(f"no Dask scheduler at {scheduler}: {error}")) from None
 
 
 def _attempt(work: Callable[[_Job], Any], job: _Job) -> Any:
@@ -75,76 +75,73 @@ def _attempt(work: Callable[[_Job], Any], job: _Job) -> Any:
         )
 
 
-def _serve(pipe: Connection) -> None:
-    # If the parent is killed, its end of the pipe closes.
-    with suppress(EOFError, ConnectionError):
-        while True:
-            pipe.send(_attempt(*pipe.recv()))
+def _prepare_worker() -> None:
+    """Leave Ctrl-C to the parent, and end with the parent even if that is killed."""
+
+    def end_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Unless this is set, loky prints a crash's stack over the progress bar.
+    os.environ.setdefault("PYTHONFAULTHANDLER", "")
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-class _Worker:
-    """One process with one job at a time, so that a crash is known to be that job's.
+def _submit(pool: Any, work: Callable[[_Job], Any], job: _Job) -> Future[Any]:
+    # A process that this starts inherits ignoring Ctrl-C, and so is quiet even as it starts.
+    answer = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        future: Future[Any] = pool.submit(_attempt, work, job)
+    except BrokenExecutor as error:
+        future = Future()
+        future.set_exception(error)
+    finally:
+        signal.signal(signal.SIGINT, answer)
+    return future
 
-    The standard library's pools fail every waiting job when a process dies, or wait for ever.
-    """
 
-    def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        # The parent answers Ctrl-C. A worker inherits ignoring it, and so is quiet as it starts.
-        answer = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            self._process.start()
-        finally:
-            signal.signal(signal.SIGINT, answer)
-        theirs.close()
-        self.job: Any = None
-
-    def begin(self, work: Callable[[_Job], Any], job: _Job) -> None:
-        self.job = job
-        with suppress(ConnectionError):
-            self.pipe.send((work, job))
-
-    def result(self) -> Any:
-        try:
-            return self.pipe.recv()
-        except (EOFError, ConnectionError):
-            self._process.join(1)
-            self.stop()
-            return Failure(f"its process died with status {self._process.exitcode}")
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.pipe.close()
+def _lost(error: BaseException) -> Failure:
+    if not isinstance(error, BrokenExecutor):
+        return Failure(f"{type(error).__name__}: {error}")
+    status = re.search(r"\((-?\d+)\)}", str(error))
+    return Failure("its process died" + (f" with status {status[1]}" if status else ""))
 
 
 def _on_cores(
     work: Callable[[_Job], Any], jobs: Sequence[_Job], processes: int
 ) -> Generator[tuple[_Job, Any], None, None]:
+    """Give each process a pool of its own, since a crash fails every job in a pool."""
+    # Loky renews a process whose memory has grown, which costs no job.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+    context = multiprocessing.get_context("spawn")
     waiting = deque(jobs)
-    busy: dict[object, _Worker] = {}
+    pools: list[Any] = []
+    busy: dict[Future[Any], tuple[Any, _Job]] = {}
 
-    def employ(worker: _Worker) -> None:
-        busy[worker.pipe] = worker
-        worker.begin(work, waiting.popleft())
+    def employ(pool: Any) -> None:
+        job = waiting.popleft()
+        busy[_submit(pool, work, job)] = pool, job
 
     try:
         while waiting or busy:
             while waiting and len(busy) < processes:
-                employ(_Worker())
-            for pipe in wait([worker.pipe for worker in busy.values()]):
-                job, result = busy[pipe].job, busy[pipe].result()
-                worker = busy.pop(pipe)
-                if waiting and not worker.pipe.closed:
-                    employ(worker)
+                pools.append(ProcessPoolExecutor(1, context=context, initializer=_prepare_worker))
+                employ(pools[-1])
+            # On Windows, Ctrl-C does not end a wait that has no limit.
+            for future in wait(busy, 0.5, FIRST_COMPLETED).done:
+                (pool, job), error = busy.pop(future), future.exception()
+                if waiting and error is None:
+                    employ(pool)
                 else:
-                    worker.stop()
-                yield job, result
+                    pool.shutdown(kill_workers=True)
+                    pools.remove(pool)
+                yield job, future.result() if error is None else _lost(error)
     finally:
-        for worker in busy.values():
-            worker.stop()
+        for pool in pools:
+            pool.shutdown(kill_workers=True)
 
 
 def _on_cluster(

@@ -59,11 +59,14 @@ def choose_rig(
     camera: str | None,
     rig: Path | None,
     overrides: tuple[str, ...],
+    earlier: "RigSpec | None" = None,
 ) -> ChosenRig:
-    """Lay the options over the rig file."""
+    """Lay the options over the rig file, and that over an `earlier` description."""
     from saccadia.hal.errors import InputError
     from saccadia.hal.real import EMULATOR
-    from saccadia.hal.settings import parse_overrides
+    from saccadia.hal.redact import is_redacted
+    from saccadia.hal.settings import merge, parse_overrides
+    from saccadia.hal.spec import load_rig
     from saccadia.scenarios.envs import resolve_rig
     from saccadia.scenarios.scenario import load_scenario
 
@@ -74,11 +77,18 @@ def choose_rig(
     world = load_scenario(scenario) if scenario else None
     # `run` has other settings too, and names these `rig.KEY`.
     changes = parse_overrides(override.removeprefix("rig.") for override in overrides)
-    spec = resolve_rig(world, rig).updated(changes, "--set")
+    below, above = (
+        spec.model_dump(exclude_unset=True) if spec else {}
+        for spec in (earlier, load_rig(rig) if rig else None)
+    )
+    spec = resolve_rig(world, merge(below, above)).updated(changes, "--set")
     if ptu or world:
         spec = spec.updated({"head": {"port": ptu}})
     if camera:
         spec = spec.updated({"camera": {"source": camera}})
     if not (world or spec.head.port):
         raise InputError("name the head with --ptu PORT, or try a simulated one: --ptu emulator")
+    for address in (spec.head.port, spec.camera.source, spec.camera.right_source):
+        if not world and is_redacted(address):
+            raise InputError(f"{address}: passwords are not stored, so give the address again")
     return ChosenRig(spec, world)

@@ -1,12 +1,16 @@
 """`saccadia calibrate`: measures a rig into a rig file."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from saccadia.commands._options import PATH, overwrite
 from saccadia.commands._rig import choose_rig, rig_options
+from saccadia.hal.errors import InputError
+
+if TYPE_CHECKING:
+    from saccadia.hal.spec import RigSpec
 
 
 @click.command()
@@ -22,13 +26,16 @@ def command(upside_down: bool, out: Path, overwrite: bool, **options: Any) -> No
     """Measure a rig by moving its head a little, and write a rig file.
 
     Face something with texture, a few metres away. With a SCENARIO or `--ptu emulator`, the rig
-    is a simulated one.
+    is a simulated one. With --overwrite, the file's limits are obeyed, and all in it that is not
+    measured is kept.
     """
-    from saccadia.hal.redact import redact
+    from saccadia.hal.files import write_atomically
     from saccadia.hal.spec import rig_toml
-    from saccadia.scenarios.output import claim_file
+    from saccadia.scenarios.output import check_folder, claim_file
 
-    rig = choose_rig(**options)
+    check_folder(out.parent, [out.name], overwrite, [options["scenario"]])
+    earlier = _earlier_rig(out)
+    rig = choose_rig(**options, earlier=earlier)
     if upside_down:
         rig = rig._replace(spec=rig.spec.updated({"camera": {"roll_deg": 180}}))
     claim_file(out, overwrite)
@@ -46,8 +53,44 @@ def command(upside_down: bool, out: Path, overwrite: bool, **options: Any) -> No
             f"command to move  {1000 * head.motion_delay_s:.0f} ms\n"
             f"command time     {1000 * head.command_s:.0f} ms, beyond wire time"
         )
-    if isinstance(camera.source, str) and redact(camera.source) != camera.source:
-        spec = spec.updated({"camera": {"source": None}})
-        click.echo("The camera's address holds a password and is left out: give it as --camera.")
-    out.write_text(rig_toml(spec), encoding="utf-8")
+    if rig.scenario and earlier.head.port:
+        spec = spec.updated({"head": {"port": earlier.head.port}})
+    write_atomically(out, rig_toml(_without_secrets(spec, earlier)))
     click.echo(f"Wrote {out}. Use it with --rig.")
+
+
+def _earlier_rig(path: Path) -> "RigSpec":
+    """Return what the file to be replaced holds, as the start of a new calibration."""
+    from saccadia.hal.spec import RigSpec, load_rig
+
+    if not (path.exists() and path.stat().st_size):
+        return RigSpec()
+    try:
+        spec = load_rig(path)
+    except InputError as error:
+        raise InputError(f"{error}; to lose nothing, mend it or choose another --out") from None
+    # Distortion is measured only where none is given, and a measured one is k1 alone.
+    if spec.calibrated and len(spec.camera.distortion) == 1:
+        tables = spec.model_dump(exclude_unset=True, exclude={"camera": {"distortion"}})
+        spec = RigSpec.parse(tables)
+    return spec.updated({"calibrated": False})
+
+
+def _without_secrets(spec: "RigSpec", earlier: "RigSpec") -> "RigSpec":
+    """Leave out each address that may hold a secret, unless the user had put it in this file."""
+    from saccadia.hal.files import is_file
+    from saccadia.hal.redact import redact
+
+    for table, key, option in (
+        ("camera", "source", "--camera"),
+        ("camera", "right_source", "--set rig.camera.right_source=ADDRESS"),
+        ("head", "port", "--ptu"),
+    ):
+        address, was = (getattr(getattr(rig, table), key) for rig in (spec, earlier))
+        if not isinstance(address, str) or is_file(address) or address in (was, redact(address)):
+            continue
+        masked = redact(address)
+        # A stereo rig's file is valid only with a second address, so that one stays, masked.
+        spec = spec.updated({table: {key: masked if key == "right_source" else None}})
+        click.echo(f"{masked} may hold a password and is left out: give it as {option}.")
+    return spec

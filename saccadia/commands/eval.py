@@ -59,6 +59,8 @@ def command(
     With no SCENARIO it takes every built-in one. Run it again to resume, or to add seeds,
     scenarios or policies to the same --out.
     """
+    from saccadia.hal.files import files_named
+    from saccadia.hal.redact import redact
     from saccadia.scenarios.eval_report import headline_tables, write_report
     from saccadia.scenarios.evaluation import FAILURES, REPORT, evaluate, plan_episodes
     from saccadia.scenarios.intervals import Scores
@@ -74,9 +76,16 @@ def command(
         saliency=saliency,
         settings=_options.given_settings(config, overrides),
     )
-    evaluation = evaluate(episodes, out, jobs=jobs, scheduler=scheduler, overwrite=overwrite)
-    again = [argument for argument in sys.argv[1:] if argument != "--overwrite"]
-    write_report(evaluation, out / REPORT, shlex.join(["saccadia", *again]))
+    again = [redact(argument) for argument in sys.argv[1:] if argument != "--overwrite"]
+    evaluation = evaluate(
+        episodes,
+        out,
+        jobs=jobs,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        inputs=files_named([scenarios, rig, model, config]),
+        on_end=lambda ended: write_report(ended, out / REPORT, shlex.join(["saccadia", *again])),
+    )
     for table in headline_tables(Scores(evaluation.results)):
         click.echo(table.text() + "\n")
     if evaluation.resumed:

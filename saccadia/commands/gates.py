@@ -33,7 +33,7 @@ def command(config: Path | None, overrides: tuple[str, ...], **given: Any) -> No
     from saccadia.scenarios.sequence import find_gates
 
     settings = SearchSettings.parse(_options.given_settings(config, overrides))
-    gaze = find_gates(settings=settings, progress=True, **given)
+    gaze = find_gates(settings=settings, progress=True, inputs=[config], **given)
     click.echo(
         f"{len(gaze.fixations)} fixations in {len(gaze.times)} frames: "
         f"{given['out'] / 'report.html'}"

@@ -16,9 +16,12 @@ from saccadia.commands import _options, _viewer
 @_options.overwrite
 def command(video: Path, out: Path, maps: bool, overwrite: bool, **given: Any) -> None:
     """Predict where a viewer would look in VIDEO, from past frames only."""
+    from saccadia.hal.files import files_named
     from saccadia.hal.video import Video
     from saccadia.scenarios.predict import SCANPATH_FILE, saved, watch
 
-    predictions = saved(watch(Video(video), **_viewer.resolve(**given)), out, maps, overwrite)
+    options = _viewer.resolve(**given)
+    inputs = files_named([video, given, options])
+    predictions = saved(watch(Video(video), **options), out, maps, overwrite, inputs)
     frames = sum(1 for _ in predictions)
     click.echo(f"Wrote {frames:,} frames to {out / SCANPATH_FILE}.")

@@ -30,7 +30,7 @@ def command(config: Path | None, overrides: tuple[str, ...], no_report: bool, **
     from saccadia.scenarios.search import search_picture
 
     settings = SearchSettings.parse(_options.given_settings(config, overrides))
-    plan = search_picture(settings=settings, report=not no_report, **given)
+    plan = search_picture(settings=settings, report=not no_report, inputs=[config], **given)
     count, asked = len(plan.gates), given["gates"]
     why = "" if asked == count else " (no more fit)" if asked else " (by the stopping rule)"
     click.echo(

@@ -1,6 +1,7 @@
 """`saccadia eval`."""
 
 import csv
+import os
 import shutil
 import signal
 import subprocess
@@ -147,3 +148,73 @@ def test_a_journal_of_format_1_opens_and_goes_on_after_a_torn_line(tmp_path):
 def test_bad_input_is_refused_before_any_episode(options, cause):
     with pytest.raises(InputError, match=cause):
         plan_episodes(["pursuit"], ["sweep"], [0], **options)
+
+
+@pytest.fixture
+def project(ball, tmp_path, monkeypatch):
+    """A policy, a cue and a scenario, each of which rests on other files."""
+    sources = {
+        "own_policy.py": "import numpy, own_pack.gains\ndef make(context):\n import own_late",
+        "own_late.py": "import importlib\nimportlib.import_module('own_named')",
+        "own_named.py": "import own_policy",
+        "own_pack/__init__.py": "",
+        "own_pack/gains.py": "def f():\n from .deep.er import leaf\n from absent import x",
+        "own_pack/deep/er/leaf.py": "from ... import top",
+        "own_pack/top.py": "",
+        "own_pack/unused.py": "",
+        "own_cue.py": "from own_filters import *\ndef make(): pass",
+        "own_filters.py": "",
+        "weights.bin": "1",
+        "thing.obj": "mtllib thing.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3",
+        "thing.mtl": "newmtl a\nKd 1 0 0",
+        "sky.png": "",
+    }
+    for name, text in sources.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    world = SCENARIO.replace('shape = "ball"', 'shape = "mesh"\nfile = "thing.obj"')
+    ball.write_text('world.panorama = "sky.png"' + world)
+    monkeypatch.syspath_prepend(tmp_path)
+    settings = {
+        "own_policy:make": {"weights": str(tmp_path / "weights.bin")},
+        "attention": {"cue": "own_cue:make"},
+    }
+    yield plan_episodes([ball], list(settings), [0], settings=settings), list(sources)
+    for name in [name for name in sys.modules if name.startswith("own_")]:
+        del sys.modules[name]
+
+
+def test_an_edit_to_any_file_that_an_episode_rests_on_is_seen(project, tmp_path):
+    episodes, names = project
+    for name in names:
+        before = [episode.fingerprint() for episode in episodes]
+        with (tmp_path / name).open("a") as file:
+            file.write("# edited\n")
+        is_same = [episode.fingerprint() for episode in episodes] == before
+        assert is_same == (name == "own_pack/unused.py"), name
+    assert all(file.is_relative_to(tmp_path) for file in episodes[0].dependencies())
+
+
+def test_a_journal_with_no_digest_of_dependencies_resumes_unless_one_is_newer(project, tmp_path):
+    episode, journal, helper = project[0][0], tmp_path / "episodes.jsonl", tmp_path / "own_late.py"
+    old = episode.fingerprint().partition("+")[0]
+    append_journal(journal, Result(*episode.name, old, dict.fromkeys(METRICS, 1.0)))
+    os.utime(helper, (time.time() + 9,) * 2)
+    with pytest.raises(InputError, match="other settings or code"):
+        evaluate([episode], tmp_path)
+    os.utime(helper, (0, 0))
+    assert evaluate([episode], tmp_path).resumed == 1
+    helper.write_text("edited = True")
+    os.utime(helper, (0, 0))
+    with pytest.raises(InputError, match="other settings or code"):
+        evaluate([episode], tmp_path)
+
+
+def test_an_evaluation_keeps_no_secret(ball, tmp_path, cli):
+    (tmp_path / "remote.py").write_text("def make(context, url): raise OSError(f'lost {url}')")
+    secret = "policy.url=http://127.0.0.1/v?p=hunter2"
+    done = cli("eval", ball, "--policy", "remote:make", "--seeds", 1, "--set", secret, "--out", "o")
+    assert "lost http://127.0.0.1/v?p=***" in done.stderr
+    assert "hunter2" not in done.stderr + "".join(
+        f.read_text("utf-8") for f in tmp_path.glob("o/*")
+    )

@@ -169,6 +169,7 @@ def test_ctrl_c_keeps_the_results_and_a_second_run_does_not_touch_them(tmp_path,
     trace = tmp_path / "out/trace.csv"
     while process.poll() is None and not (trace.exists() and trace.read_text().count("\n") > 10):
         time.sleep(0.05)
+    assert "another command is writing in out" in refusal(*command.split(), "--overwrite")
     process.send_signal(signal.SIGINT)
     assert process.communicate()[1] == "saccadia: interrupted; the results so far are in out\n"
     assert process.returncode == 130
@@ -218,3 +219,39 @@ def test_what_the_report_keeps_stops_growing(monkeypatch):
     assert sizes[1] < 1.2 * sizes[0]
     assert kept.samples()[0].tolist() == [index / 30 for index in range(0, 1600, 32)]
     assert kept.shots[-1].time == 1599 / 30
+
+
+def test_no_file_of_a_run_holds_a_secret_and_no_masked_address_is_used(tmp_path, cli):
+    (tmp_path / "rig.toml").write_text(
+        """
+        head.port = "rfc2217://127.0.0.1:4000?loginpas=hunter2"
+        [camera]
+        source = "admin:hunter2@127.0.0.1/video"
+        right_source = "http://hunter2@127.0.0.1/live/hunter2?p=hunter2#hunter2"
+        baseline_m = 0.1
+        """
+    )
+    options = ("--seconds", 0.2, "--rig", "rig.toml", "--policy", "still", "--record")
+    done = cli("run", "pursuit", *options, "--out", "out")
+    assert done.returncode == 0, done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
+    files = list((tmp_path / "out").iterdir())
+    assert len(files) == 4
+    assert not [file for file in files if b"hunter2" in file.read_bytes()]
+    saccadia.run(config="out/summary.json", out="again", report=False)
+
+    summary = summary_in(tmp_path / "out")
+    summary["settings"] |= {"scenario": None}
+    (tmp_path / "real.json").write_text(json.dumps(summary))
+    with pytest.raises(InputError, match="give --ptu again"):
+        gather("real.json")
+    summary["settings"]["policy"] |= {"name": "own:make", "url": "http://127.0.0.1/***"}
+    (tmp_path / "real.json").write_text(json.dumps(summary))
+    with pytest.raises(InputError, match=r"give --set policy\.url= again"):
+        gather("real.json")
+
+
+def test_a_file_whose_name_looks_like_a_login_is_stored_as_it_is(tmp_path):
+    video = write_video(tmp_path / "gate 12:30@porch.avi", rolling_ball(3))
+    summary = saccadia.run(footage=video, footage_fov_deg=70, out="a", rig=SMALL, report=False)
+    assert summary["settings"]["footage"] == str(video)
