@@ -183,7 +183,7 @@ class _Response:
         head, picture = np.split(self._recent.diagonal(0, 1, 2), 2, axis=1)
         both = self._recent.diagonal(2, 1, 2)
         is_alike = both > np.maximum(_LEAST_GAIN * head, _CORRELATION * np.sqrt(head * picture))
-        follows: Array = (is_alike & (head > _LEAST_ENERGY)).any(axis=0)
+        follows: Array = (is_alike & (head > _LEAST_ENERGY)).max(axis=0)
         return follows
 
     def gains(self) -> Array:

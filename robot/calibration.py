@@ -99,7 +99,7 @@ def _record_sweep(rig: Rig) -> Sweep:
 
 
 def _legs(limits: Limits) -> Iterator[tuple[float, Pose, Pose]]:
-    """Yield a cross as near home as the range has room for, as each leg's end time, end and velocity."""
+    """Yield a cross as near home as there is room, as each leg's end time, end and velocity."""
     here, time, speed = limits.home, _DWELL_S, min(_SPEED, 0.8 * limits.speed)
     yield time, here, Pose()
     low, high = np.radians([limits.pan_deg, limits.tilt_deg]).T
