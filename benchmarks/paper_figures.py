@@ -22,7 +22,7 @@ from saccadia.attention.eye.paper_hmm import fit_paper_hmm
 from saccadia.attention.modes import Mode
 from saccadia.scenarios.clips import find_clips
 from saccadia.scenarios.gaze_model import read_tracks
-from saccadia.scenarios.output import claim_folder, progress_bar, write_table
+from saccadia.scenarios.output import claimed_folder, progress_bar, write_table
 from saccadia.scenarios.page import Page
 
 GAZECOM_PX_PER_DEG = 26.7
@@ -123,8 +123,12 @@ def main():
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     clips = find_clips(arguments.data / "hevc_xu")
-    out = claim_folder(arguments.out, [*FIGURES, "claims.csv", "report.html"], arguments.overwrite)
+    names = [*FIGURES, "claims.csv", "report.html"]
+    with claimed_folder(arguments.out, names, arguments.overwrite) as out:
+        redraw(clips, arguments, out)
 
+
+def redraw(clips, arguments, out):
     fitted_on = progress_bar("Fitting", clips + find_clips(arguments.data / "sfu"), unit="clip")
     weights = held_out_weights({clip: example(clip) for clip in fitted_on})
     studies = {

@@ -101,7 +101,7 @@ class LiveCamera:
         if spec.lens_fov_deg and spec.source_size and not same_shape(size, spec.source_size):
             raise DeviceError(
                 "the camera was calibrated at {}×{} but gives {}×{}, so it is another one or in"
-                " another mode: check --camera, or calibrate again".format(*spec.source_size, *size)
+                " another mode: check --camera, or calibrate anew".format(*spec.source_size, *size)
             )
         return Lens(spec, size)
 

@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -164,5 +165,5 @@ def progress_bar(
     show: bool = True,
 ) -> Any:
     """Return a tqdm bar that shows only on a terminal, and leaves no trace."""
-    hidden = None if show else True
+    hidden = None if show and sys.stderr else True
     return tqdm(items, label, total, leave=False, unit=unit, disable=hidden, dynamic_ncols=True)

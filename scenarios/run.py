@@ -9,6 +9,7 @@ from typing import Any
 from saccadia.hal.clock import VirtualClock, WallClock
 from saccadia.hal.files import files_named
 from saccadia.hal.settings import parse_overrides
+from saccadia.hal.shutdown import unwind_on_signals
 from saccadia.robot.console import Console
 from saccadia.robot.live import LOOPBACK, LiveServer
 from saccadia.robot.loop import Step, closed_loop
@@ -23,6 +24,7 @@ from saccadia.scenarios.run_setup import find_scenario, set_up, suited
 _PRINT = partial(print, flush=True)
 
 
+@unwind_on_signals()
 def run(
     scenario: str | Path | dict[str, Any] | None = None,
     *,

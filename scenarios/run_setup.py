@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from saccadia.hal.errors import InputError
-from saccadia.hal.redact import redact
+from saccadia.hal.redact import is_redacted, redact
 from saccadia.hal.spec import RigSpec
 from saccadia.robot.env import GazeEnv
 from saccadia.scenarios.envs import make_env
@@ -56,7 +56,7 @@ def set_up(settings: RunSettings, scenario: "Scenario | None") -> Setup:
     if scenario is None and settings.footage is None:
         _check_devices(settings)
         env = make_env(**options)
-        return Setup(env, redact(f"Camera {env.rig.spec.camera.source}"))
+        return Setup(env, f"Camera {redact(str(env.rig.spec.camera.source))}")
     return _simulated(make_env(scenario, **options), settings, scenario)
 
 
@@ -82,5 +82,5 @@ def _check_devices(settings: RunSettings) -> None:
     if source is None and not (settings.ptu or rig.head.port):
         raise InputError("give a scenario from `saccadia list`, --footage, or --ptu and --camera")
     for address in map(str, (source, rig.camera.right_source)):
-        if "***" in address and address == redact(address):
+        if is_redacted(address):
             raise InputError(f"{address}: passwords are not stored, so give the address again")

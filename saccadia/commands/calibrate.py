@@ -69,11 +69,13 @@ def _earlier_rig(path: Path) -> "RigSpec":
         spec = load_rig(path)
     except InputError as error:
         raise InputError(f"{error}; to lose nothing, mend it or choose another --out") from None
+    # The camera may be another now, so its own view and mode are found afresh.
+    measured = {"lens_fov_deg", "source_size"} if spec.calibrated else set()
     # Distortion is measured only where none is given, and a measured one is k1 alone.
     if spec.calibrated and len(spec.camera.distortion) == 1:
-        tables = spec.model_dump(exclude_unset=True, exclude={"camera": {"distortion"}})
-        spec = RigSpec.parse(tables)
-    return spec.updated({"calibrated": False})
+        measured.add("distortion")
+    tables = spec.model_dump(exclude_unset=True, exclude={"camera": measured})
+    return RigSpec.parse(tables | {"calibrated": False})
 
 
 def _without_secrets(spec: "RigSpec", earlier: "RigSpec") -> "RigSpec":

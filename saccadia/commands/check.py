@@ -18,7 +18,7 @@ from saccadia.commands._rig import choose_rig, rig_options
 def command(reset: bool, **options: Any) -> None:
     """Test a head and its camera, and say what is wrong.
 
-    With a camera, the head goes home and turns a few degrees each way. With a SCENARIO or
+    With a camera, the head turns a few degrees each way. With a SCENARIO or
     `--ptu emulator`, the rig is a simulated one.
     """
     from saccadia.robot.check import check_devices, check_motion
