@@ -26,6 +26,14 @@ _MISSING = {"", ".", "-", "–", "—", "?", "na", "n/a", "#n/a", "null", "none"
 _SPELLING = str.maketrans({"−": "-", **dict.fromkeys(" '’\u00a0\u202f")})
 _AMBIGUOUS = "may hold decimals or thousands: save it with points, and no thousands marks"
 _FOOTERS = {"Total", "TOTAL", "total", "Totals", "Grand Total", "```"}
+_NUMBER_START = re.compile(r"\s*[-+−]?[.,]?\d")
+_UNITS = {
+    **{unit: unit for unit in ("ms", "us", "ns", "min", "m", "cm", "mm", "rad", "hz", "%")},
+    **dict.fromkeys(["s", "sec", "second", "seconds"], "s"),
+    **dict.fromkeys(["px", "pix", "pixel", "pixels"], "px"),
+    **dict.fromkeys(["°", "deg", "degree", "degrees"], "deg"),
+    **dict.fromkeys(["μs", "µs"], "us"),
+}
 # Numbers whose mark cannot be grouping thousands: it is not before just three digits, or it comes
 # after 0, after four digits or after the other mark.
 _PROOFS = {
@@ -63,7 +71,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
 
 
 class Table:
-    """A CSV file with any common separator, decimal mark, title lines and empty rows.
+    """A CSV file with any common separator, decimal mark, title lines, units and empty rows.
 
     Attributes:
         header: The column names as written.
@@ -80,6 +88,7 @@ class Table:
         """
         self.path = Path(path)
         self._decimal_mark, self._is_mark_proven = "", False
+        self._units: tuple[int, list[str]] | None = None
         self.header = self._find_header(is_header, needs)
         self.keys = [column_key(name) for name in self.header]
 
@@ -103,7 +112,7 @@ class Table:
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Yield each row that holds data, as wide as the header, after its line number."""
-        header, width = self.header, len(self.header)
+        header, width, is_first = self.header, len(self.header), True
         with open_text(self.path) as text:
             below = islice(text, self._header_line, None)
             reader = csv.reader(
@@ -120,7 +129,11 @@ class Table:
                         )
                     row = (row + [""] * width)[:width]
                 if any(row) and row != header and row[0] not in _FOOTERS:
-                    yield line, row
+                    if is_first and _is_row_of_units(row):
+                        self._units = line, row
+                    else:
+                        yield line, row
+                    is_first = False
 
     def _blocks(self) -> Iterator[tuple[Sequence[int], Sequence[list[str]]]]:
         """Yield `rows` in blocks: their line numbers, then the rows."""
@@ -153,7 +166,21 @@ class Table:
                 parts[key].append(np.array([shared[cell] for cell in cells[key]], dtype=object))
         if not all(parts.values()):
             raise InputError(f"{self.path}: has no rows of data")
+        self._check_units([places[key] for key in numbers])
         return {key: np.concatenate(parts.pop(key)) for key in places}
+
+    def _check_units(self, places: Iterable[int]) -> None:
+        """Refuse a unit that the column's name does not imply. A bare name is seconds or pixels."""
+        if self._units is None:
+            return
+        line, row = self._units
+        for name, cell in ((self.header[place], row[place]) for place in places):
+            agrees = bool(_units_in(cell) & (_units_in(name) or {"s", "px"}))
+            if not agrees and cell.strip("[]() ").lower() not in _MISSING:
+                raise InputError(
+                    f"{self.path}: line {line} is a row of units, and gives {name} in {cell!r:.40}:"
+                    " convert that column or rename it, as in t_ms, and delete the row"
+                )
 
     def with_points(self, row: list[str]) -> list[str]:
         """Respell a row's numbers with decimal points, if `read` met decimal commas."""
@@ -207,6 +234,16 @@ class Table:
 
     def _refusal(self, cell: str, line: int, name: str, problem: str) -> InputError:
         return InputError(f"{self.path}: line {line}: {name} {cell!r:.40} {problem}")
+
+
+def _units_in(text: str) -> set[str]:
+    return {_UNITS[word] for word in re.findall(r"[^\W_]+|[°%]", text.lower()) if word in _UNITS}
+
+
+def _is_row_of_units(row: list[str]) -> bool:
+    """Tell whether a row has no number, but a unit or the dash that stands for none."""
+    bare = {cell.strip("[]() ").lower() for cell in row}
+    return not any(map(_NUMBER_START.match, row)) and not bare.isdisjoint({*_UNITS, *"-–—"})
 
 
 def _proven_marks(groups: Iterable[list[str]]) -> list[str]:
