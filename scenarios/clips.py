@@ -4,11 +4,15 @@ import logging
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from saccadia.hal.arrays import Array
 from saccadia.hal.errors import InputError
 from saccadia.hal.video import Video
+from saccadia.scenarios.gaze_cleaning import positions
 from saccadia.scenarios.gaze_files import read_gaze
+from saccadia.scenarios.gaze_observers import recording_rows
+from saccadia.scenarios.gaze_units import relative_unit
 
 VIDEO_SUFFIXES = (
     *(".avi", ".flv", ".gif", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv"),
@@ -18,6 +22,8 @@ GAZE_SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".asc", ".asc.gz")
 
 _ROUNDING_S = 1e-3
 """A sample stamped this little before a frame belongs to it: files round their times."""
+_MOST_OFF_PICTURE = 0.1
+"""People glance away, but with more than this share of gaze elsewhere the pixels are others."""
 
 
 class Clip:
@@ -25,32 +31,27 @@ class Clip:
 
     Attributes:
         places: The n × 2 samples that fell on the picture, as shares of its width and height.
+        off_picture: The share of the samples that fell elsewhere, and are not scored.
     """
 
     def __init__(self, video: Path, gaze: Path) -> None:
-        self.name = video.stem
+        self.name, self.gaze_path = video.stem, gaze
         self.video = Video(video)
         size = (self.video.width, self.video.height)
         self.aspect = size[0] / size[1]
-        samples = read_gaze(gaze, size).sort_values("t", kind="stable")
-        pixels = samples[["x", "y"]].to_numpy()
-        seen = pixels[np.isfinite(pixels).all(axis=1)]
-        if not len(seen):
-            raise InputError(f"{gaze}: no row has all of t, x and y")
-        if np.percentile(abs(seen), 95) <= 1 < min(size) / 8:
-            raise InputError(
-                f"{gaze}: x and y lie between 0 and 1; give them in the video's pixels"
-            )
-        places = (pixels + 0.5) / size
+        samples = _read_samples(gaze, size)
+        places = (samples[["x", "y"]].to_numpy() + 0.5) / size
         on_picture = ((places >= 0) & (places <= 1 + 0.5 / min(size))).all(axis=1)
-        if on_picture.sum() <= len(seen) / 2:
+        self.off_picture = float(np.mean(~on_picture))
+        if self.off_picture > _MOST_OFF_PICTURE:
             raise InputError(
-                f"{gaze}: {on_picture.sum()} of {len(seen)} samples fall on the {size[0]}×{size[1]}"
-                " video; x and y must be in its pixels"
+                f"{gaze}: {self.off_picture:.0%} of the samples lie outside the {size[0]}×{size[1]}"
+                " video; x and y must be in its pixels, not the screen's. If people did look away,"
+                " leave those samples empty"
             )
         self.places: Array = places[on_picture]
         self._times = samples["t"].to_numpy()[on_picture]
-        self._observers = samples["observer"].cat.codes.to_numpy()[on_picture]
+        self._observers = samples["observer"].to_numpy()[on_picture]
         seconds = self.video.frame_count / self.video.fps
         if seconds and np.mean((self._times >= 0) & (self._times <= seconds)) < 0.05:
             raise InputError(
@@ -67,6 +68,24 @@ class Clip:
         start = time - min(_ROUNDING_S, 0.25 / self.video.fps)
         during = slice(*self._times.searchsorted((start, start + 1 / self.video.fps)))
         return self.places[during], self._observers[during]
+
+
+def _read_samples(path: Path, size: tuple[int, int]) -> pd.DataFrame:
+    """Return the samples that are not lost, in time order, with a number for each observer."""
+    gaze = read_gaze(path, size)
+    if gaze["x"].isna().all():
+        raise InputError(f"{path}: no row has all of t, x and y")
+    recorded = recording_rows(gaze)
+    unit = relative_unit(positions(gaze)[np.concatenate(recorded)])
+    # On a tiny video, pixels look like percentages.
+    if unit and max(size) > (200 if "percent" in unit else 8):
+        raise InputError(f"{path}: x and y lie {unit}; give them in the video's pixels")
+    observers = gaze["observer"].cat.codes.to_numpy(int, copy=True)
+    if not observers.any():
+        # With no names, a clock that starts again is the next viewing.
+        for number, rows in enumerate(recorded):
+            observers[rows] = number
+    return gaze.assign(observer=observers).dropna(subset="x").sort_values("t", kind="stable")
 
 
 def find_clips(source: str | Path, gaze: str | Path | None = None) -> list[Clip]:

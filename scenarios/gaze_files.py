@@ -1,7 +1,9 @@
 """Reads gaze from our own CSV and from Pupil Core, Pupil Cloud, Tobii and EyeLink exports."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +13,8 @@ import pandas as pd
 from saccadia.hal.arrays import Array
 from saccadia.hal.errors import InputError
 from saccadia.scenarios.eyelink import EyeLinkTable
+from saccadia.scenarios.gaze_cleaning import clean_gaze
+from saccadia.scenarios.gaze_observers import observer_key
 from saccadia.scenarios.tables import Table
 
 MIN_CONFIDENCE = 0.6
@@ -18,6 +22,7 @@ MIN_CONFIDENCE = 0.6
 
 _NEEDS = "the columns t, x and y, or those of a Pupil Core, Pupil Cloud or Tobii export"
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3}
+_TRIAL_ROWS = 5000
 
 
 class _Request(NamedTuple):
@@ -42,11 +47,11 @@ class _Request(NamedTuple):
 
 
 def _plain(request: _Request) -> dict[str, Array]:
-    names = [key for key in ("observer", "participant", "subject") if key in request.table.keys]
-    columns = request.read(texts=names[:1])
+    key = observer_key(request.table.keys)
+    columns = request.read(texts=[key] if key else [])
     columns["t"] *= _SECONDS.get(request.t[-2:], 1)
-    if names:
-        columns["observer"] = columns[names[0]]
+    if key:
+        columns["observer"] = columns[key]
     return columns
 
 
@@ -163,8 +168,9 @@ def read_gaze(
     Returns:
         One row for each of the file's, in order. `observer` is text. `t` is seconds, from the
         recording's start for a tracker's export, and NaN in a row that is no sample. `x` and `y`
-        are pixels from the top left, NaN where gaze was lost. Where the file has them, `label`
-        is its own, and `x_deg` and `y_deg` are the tracker's angles, rightwards and downwards.
+        are pixels from the top left, NaN where gaze was lost or is a code for that. Where the file
+        has them, `label` is its own, and `x_deg` and `y_deg` are the tracker's angles, rightwards
+        and downwards.
     """
     return parse_gaze(open_gaze(path), size, min_confidence)
 
@@ -184,4 +190,21 @@ def parse_gaze(table: Table, size: tuple[int, int] | None, min_confidence: float
             gaze |= {key: np.where(lost, np.nan, columns[key]) for key in pair}
     if "label" in columns:
         gaze["label"] = pd.Categorical(columns["label"])
-    return pd.DataFrame(gaze, copy=False)
+    samples = pd.DataFrame(gaze, copy=False)
+    if reader is _pupil_core:
+        # Pupil may map each eye alone. The gaze model averages the two.
+        samples.attrs["eyes_alternate"] = True
+        return samples
+    return clean_gaze(samples, lambda: _categories(table, {t, x, y, "label"}, len(samples)))
+
+
+def _categories(table: Table, taken: set[str], count: int) -> list[Array]:
+    """Return `count` rows of each column that is not `taken`, if its first cells often repeat."""
+    top = [row for _, row in islice(table.rows(), _TRIAL_ROWS)]
+    places = [
+        place
+        for place, key in enumerate(table.keys)
+        if key not in taken and len({row[place] for row in top}) <= len(top) / 2
+    ]
+    cells = (sys.intern(row[place].strip()) for _, row in table.rows() for place in places)
+    return list(np.fromiter(cells, object, count * len(places)).reshape(count, -1).T)

@@ -11,12 +11,15 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from saccadia.attention.dynamics import SHIPPED_MODEL
 from saccadia.attention.eye.fitting import STAGES, fit_model
 from saccadia.attention.eye.model import GazeModel, load_model
 from saccadia.attention.eye.tracks import UNKNOWN, Track
 from saccadia.attention.modes import Mode
 from saccadia.hal.arrays import Array
 from saccadia.hal.errors import InputError
+from saccadia.hal.files import replacing
+from saccadia.scenarios.gaze_cleaning import clean_table
 from saccadia.scenarios.gaze_files import MIN_CONFIDENCE, open_gaze, parse_gaze, read_gaze
 from saccadia.scenarios.gaze_tracks import to_tracks
 from saccadia.scenarios.output import as_cell, claim_file, progress_bar
@@ -26,6 +29,7 @@ Gaze: TypeAlias = str | Path | pd.DataFrame
 """A gaze file, or a table with the columns `t`, `x`, `y` and perhaps `observer` and `label`."""
 _Model: TypeAlias = GazeModel | str | Path | None
 _SUFFIXES = (".csv", ".tsv", ".asc")
+_TABLE = "the table"
 
 
 def read_tracks(
@@ -52,14 +56,15 @@ def read_tracks(
     tracks = []
     for source, scale in zip(sources, scales * len(sources), strict=False):
         if isinstance(source, pd.DataFrame):
-            tracks += to_tracks(source, scale, "the table", labels)
+            tracks += to_tracks(clean_table(source, _TABLE), scale, _TABLE, labels)
             continue
-        for path in _files(Path(source)):
+        for path in gaze_files_at(Path(source)):
             tracks += to_tracks(read_gaze(path, size, min_confidence), scale, str(path), labels)
     return [track for _, track in tracks]
 
 
-def _files(path: Path) -> list[Path]:
+def gaze_files_at(path: Path) -> list[Path]:
+    """Return the gaze files in a folder, or else the path itself."""
     if not path.is_dir():
         return [path]
     files = [f for f in path.iterdir() if f.name.lower().removesuffix(".gz").endswith(_SUFFIXES)]
@@ -97,9 +102,11 @@ def label_gaze(
     Returns:
         The table, whose categorical `mode` is missing where gaze was lost.
     """
-    is_table = isinstance(gaze, pd.DataFrame)
-    table = gaze if isinstance(gaze, pd.DataFrame) else read_gaze(gaze)
-    modes = _modes(table, px_per_deg, model, "the table" if is_table else str(gaze), False)
+    if isinstance(gaze, pd.DataFrame):
+        table, modes = gaze, _modes(clean_table(gaze, _TABLE), px_per_deg, model, _TABLE, False)
+    else:
+        table = read_gaze(gaze)
+        modes = _modes(table, px_per_deg, model, str(gaze), False)
     return table.assign(mode=pd.Categorical.from_codes(modes, [mode.label for mode in Mode]))
 
 
@@ -120,16 +127,12 @@ def label_file(
         How many rows have each mode, under `""` those that have none.
     """
     table = open_gaze(path)
-    out = claim_file(out, overwrite)
+    model_file = None if isinstance(model, GazeModel) else model or SHIPPED_MODEL
+    out = claim_file(out, overwrite, inputs=[path, model_file])
     modes = _modes(parse_gaze(table, size, min_confidence), px_per_deg, model, str(path), progress)
     names = np.array([*(mode.label for mode in Mode), ""], dtype=object)[modes]
-    # `out` may be the input itself, and half a file must never pass for a whole one.
-    partial = out.with_name(f".partial.{out.name}")
-    try:
-        _write_rows(table, names, partial, progress)
-        partial.replace(out)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(out) as draft:
+        _write_rows(table, names, draft, out.suffix.lower() == ".gz", progress)
     return Counter(names)
 
 
@@ -144,13 +147,13 @@ def _modes(
     return modes
 
 
-def _write_rows(table: Table, modes: Array, out: Path, progress: bool) -> None:
+def _write_rows(table: Table, modes: Array, out: Path, gzipped: bool, progress: bool) -> None:
     header = [
         f"input_{name}" if key == "mode" else name
         for name, key in zip(table.header, table.keys, strict=True)
     ]
     with (
-        gzip.open(out, "wb", 1) if out.suffix.lower() == ".gz" else out.open("wb") as stream,
+        gzip.open(out, "wb", 1) if gzipped else out.open("wb") as stream,
         io.TextIOWrapper(stream, "utf-8", "surrogateescape", newline="") as text,
     ):
         writer = csv.writer(text, lineterminator="\n")

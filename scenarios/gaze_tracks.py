@@ -1,15 +1,17 @@
 """Turns a table of gaze into the recordings, in degrees, that the gaze model works on."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from saccadia.attention.eye.tracks import ARTEFACT, UNKNOWN, Track, recordings
+from saccadia.attention.eye.tracks import ARTEFACT, UNKNOWN, Track
 from saccadia.attention.modes import Mode
 from saccadia.hal.arrays import Array
 from saccadia.hal.errors import InputError
+from saccadia.scenarios.gaze_cleaning import positions
+from saccadia.scenarios.gaze_observers import is_several_eyes, recording_rows
+from saccadia.scenarios.gaze_units import relative_unit
 from saccadia.scenarios.tables import column_key
 
 RATE_LIMITS_HZ = (15, 10_000)
@@ -30,40 +32,47 @@ def to_tracks(
     """Return each recording in `gaze`, after the numbers of its rows.
 
     Args:
-        gaze: Columns as from `read_gaze`; `observer` is optional.
+        gaze: Columns as from `read_gaze` or `clean_table`.
         px_per_deg: The scale of `x` and `y`. Without it, or them, the tracker's angles are used.
         source: Names the table in refusals.
         labels: Whether to take the `label` column, if there is one.
     """
-    t, position = _column(gaze, "t", source), _degrees(gaze, px_per_deg, source)
+    recorded = recording_rows(gaze)
+    if not recorded:
+        raise InputError(f"{source}: no sample has a time")
+    t, position = gaze["t"].to_numpy(), _degrees(gaze, recorded, px_per_deg, source)
     whole = Track(t, position, np.full(len(t), UNKNOWN, np.int8))
     if labels and "label" in gaze:
         whole = whole._replace(labels=_label_codes(gaze["label"], source))
-    found = [(rows, whole.part(rows)) for rows in _recordings(gaze, t)]
-    _check_rates([track for _, track in found], source)
-    return found
+    tracks = [whole.part(rows) for rows in recorded]
+    _check_rates(tracks, source)
+    if not gaze.attrs.get("eyes_alternate") and any(map(is_several_eyes, tracks)):
+        raise InputError(
+            f"{source}: gaze leaps to and fro from row to row, as if several observers or eyes"
+            " were interleaved: tell them apart in a column named `observer`"
+        )
+    return list(zip(recorded, tracks, strict=True))
 
 
-def _column(gaze: pd.DataFrame, name: str, source: str) -> Array:
-    try:
-        values: Array = gaze[name].to_numpy(float, na_value=np.nan)
-    except (KeyError, ValueError, TypeError):
-        raise InputError(f"{source}: needs a column of numbers named {name!r}") from None
-    return values
-
-
-def _degrees(gaze: pd.DataFrame, px_per_deg: float | None, source: str) -> Array:
+def _degrees(
+    gaze: pd.DataFrame, recorded: list[Array], px_per_deg: float | None, source: str
+) -> Array:
     if px_per_deg is not None and not 0.01 <= px_per_deg <= 100_000:
         raise InputError(f"pixels per degree must be from 0.01 to 100,000, not {px_per_deg:g}")
     has_pixels = "x" in gaze and gaze["x"].notna().any()
     if "x_deg" in gaze and not (px_per_deg and has_pixels):
-        names, scale = ("x_deg", "y_deg"), 1.0
+        position = positions(gaze, ("x_deg", "y_deg"))
     elif px_per_deg is None:
         raise InputError(f"{source}: positions are in pixels: give --px-per-deg")
     else:
-        names, scale = ("x", "y"), px_per_deg
-    position = np.empty(len(gaze), complex)
-    position.real, position.imag = (_column(gaze, name, source) / scale for name in names)
+        position = positions(gaze)
+        if unit := relative_unit(position[np.concatenate(recorded)], px_per_deg):
+            raise InputError(
+                f"{source}: x and y lie {unit}, which at --px-per-deg {px_per_deg:g} is too little"
+                " for a screen: give them in its pixels, or in degrees with --px-per-deg 1"
+            )
+        position.real /= px_per_deg
+        position.imag /= px_per_deg
     seen = np.isfinite(position)
     if seen.any():
         middle = complex(np.median(position.real[seen]), np.median(position.imag[seen]))
@@ -84,22 +93,8 @@ def _label_codes(column: pd.Series, source: str) -> Array:
     return labels
 
 
-def _recordings(gaze: pd.DataFrame, t: Array) -> Iterator[Array]:
-    rows = np.flatnonzero(np.isfinite(t))
-    groups = [rows]
-    if "observer" in gaze:
-        observers = pd.factorize(gaze["observer"])[0][rows]
-        order = np.argsort(observers, kind="stable")
-        groups = np.split(rows[order], np.flatnonzero(np.diff(observers[order])) + 1)
-    for group in groups:
-        if len(group):
-            yield from (group[rows] for rows in recordings(t[group]))
-
-
 def _check_rates(tracks: list[Track], source: str) -> None:
     """Refuse times that are not seconds. A scrap beside longer recordings is let through."""
-    if not tracks:
-        raise InputError(f"{source}: no sample has a time")
     longest = max(len(track.t) for track in tracks)
     if longest == len(tracks) == 1:
         return

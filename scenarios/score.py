@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,9 +17,10 @@ from saccadia.attention.paper_gaze import MAXIMA
 from saccadia.attention.viewer.predictor import Prediction
 from saccadia.hal.arrays import Array
 from saccadia.hal.errors import InputError
+from saccadia.hal.files import write_atomically
 from saccadia.scenarios import gaze_metrics as metrics
 from saccadia.scenarios.clips import Clip, find_clips
-from saccadia.scenarios.output import claim_folder, progress_bar, write_table
+from saccadia.scenarios.output import claimed_folder, progress_bar, write_table
 from saccadia.scenarios.outside_maps import find_maps, read_predictions
 from saccadia.scenarios.predict import watch
 from saccadia.scenarios.score_report import Sample, write_report
@@ -32,7 +34,7 @@ _FRAME_COLUMNS = (
     *("hits", "squared_error", "peak_hits", "peak_squared_error"),
     *("random_hits", "random_squared_error", "human_hits"),
 )
-COLUMNS = ("clip", "frames", *_FRAME_COLUMNS, *metrics.Rhythm._fields)
+COLUMNS = ("clip", "frames", *_FRAME_COLUMNS, *metrics.Rhythm._fields, "off_picture")
 _FILES = ("scores.csv", "summary.json", "scores.png", "report.html")
 
 
@@ -69,15 +71,17 @@ def score(
         raise InputError(f"maps made elsewhere are scored as they are: drop {', '.join(options)}")
     clips = find_clips(source, gaze)
     streams = _streams(clips, maps, options)
-    folder = None if out is None else claim_folder(out, _FILES, overwrite)
+    inputs = [options.get("model"), *(clip.gaze_path for clip in clips)]
     scores: list[ClipScore] = []
-    try:
-        for clip, stream in zip(progress_bar("Scoring", clips, unit="clip"), streams, strict=True):
-            scores.append(score_clip(clip, stream, clips))
-    finally:
-        table = pd.DataFrame([score.row for score in scores], columns=COLUMNS)
-        if folder is not None and scores:
-            _write(folder, str(source), table, [score.sample for score in scores])
+    with nullcontext() if out is None else claimed_folder(out, _FILES, overwrite, inputs) as folder:
+        try:
+            shown = progress_bar("Scoring", clips, unit="clip")
+            for clip, stream in zip(shown, streams, strict=True):
+                scores.append(score_clip(clip, stream, clips))
+        finally:
+            table = pd.DataFrame([score.row for score in scores], columns=COLUMNS)
+            if folder is not None and scores:
+                _write(folder, str(source), table, [score.sample for score in scores])
     return table
 
 
@@ -119,7 +123,8 @@ def score_clip(clip: Clip, predictions: Iterable[Prediction], clips: Sequence[Cl
         raise InputError(f"{clip.video.path}: no frame from {START_S} s on has gaze to score")
     means = pd.DataFrame(rows, columns=_FRAME_COLUMNS).mean().to_dict()
     rhythm = metrics.rhythm(np.array(times), np.array(modes))._asdict()
-    return ClipScore({"clip": clip.name, "frames": len(rows), **means, **rhythm}, sample)
+    row = {"clip": clip.name, "frames": len(rows), **means, **rhythm}
+    return ClipScore(row | {"off_picture": clip.off_picture}, sample)
 
 
 def maxima_places(saliency: Array) -> Array:
@@ -150,5 +155,5 @@ def _write(folder: Path, title: str, table: pd.DataFrame, samples: Sequence[Samp
     write_table(scores, COLUMNS, table.itertuples(index=False))
     means = summarise(table)
     known = {name: None if math.isnan(mean) else round(mean, 6) for name, mean in means.items()}
-    summary.write_text(json.dumps({"clips": len(table), **known}, indent=2) + "\n")
+    write_atomically(summary, json.dumps({"clips": len(table), **known}, indent=2) + "\n")
     write_report(report, plot, title, table, means, samples)

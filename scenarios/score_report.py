@@ -29,6 +29,7 @@ _HEADINGS = {
     "saccades_per_s": "Saccades a second",
     "median_fixation_s": "Median fixation (s)",
     "pursuit_share": "Share of pursuit",
+    "off_picture": "Gaze off the picture",
 }
 
 

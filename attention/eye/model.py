@@ -10,8 +10,11 @@ from saccadia.attention.dynamics import MODEL_FORMAT, SHIPPED_MODEL, Dynamics, r
 from saccadia.attention.eye.features import CONTEXT_S, features
 from saccadia.attention.eye.hmm import Hmm
 from saccadia.attention.eye.network import Network
+from saccadia.attention.eye.saccades import evident_saccades
 from saccadia.attention.eye.tracks import UNKNOWN, Track, to_grid
+from saccadia.attention.modes import Mode
 from saccadia.hal.arrays import Array
+from saccadia.hal.files import write_atomically
 from saccadia.hal.settings import Settings
 
 _BLOCK_STEPS = 32_768
@@ -49,6 +52,7 @@ class GazeModel(Settings):
             first = max(0, start - context)
             block = grid.part(slice(first, start + _BLOCK_STEPS + context))
             decoded = hmm.decode(self.network.observe(features(block)), grid.dt)
+            decoded[evident_saccades(block)] = Mode.SACCADE
             kept = decoded[start - first :][:_BLOCK_STEPS]
             modes[start : start + len(kept)] = kept
             advance(len(seen) * len(kept) // len(modes))
@@ -56,7 +60,7 @@ class GazeModel(Settings):
 
     def save(self, path: str | Path) -> None:
         """Write the model as JSON."""
-        Path(path).write_text(self.model_dump_json() + "\n", encoding="utf-8")
+        write_atomically(path, self.model_dump_json() + "\n")
 
 
 def load_model(path: str | Path | None = None) -> GazeModel:

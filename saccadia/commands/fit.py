@@ -40,10 +40,10 @@ def command(
     `run`, `predict` and `label` take the result as --model.
     """
     from saccadia.attention.modes import Mode
-    from saccadia.scenarios.gaze_model import fit_gaze
+    from saccadia.scenarios.gaze_model import fit_gaze, gaze_files_at
     from saccadia.scenarios.output import claim_file
 
-    claim_file(out, overwrite)
+    claim_file(out, overwrite, inputs=[file for path in gaze for file in gaze_files_at(path)])
     model = fit_gaze(
         gaze,
         px_per_deg,

@@ -7,7 +7,7 @@ import click
 
 from saccadia.commands import _options, _viewer
 
-_SHOWN = ["nss", "auc", "shuffled_auc", "hits", "peak_hits", "human_hits"]
+_SHOWN = ["nss", "auc", "shuffled_auc", "hits", "peak_hits", "human_hits", "off_picture"]
 
 
 @click.command()

@@ -14,6 +14,8 @@ from saccadia.attention.dynamics import load_dynamics
 from saccadia.attention.eye import examples, model
 from saccadia.attention.eye.model import load_model
 from saccadia.attention.eye.paper_hmm import fit_paper_hmm
+from saccadia.attention.eye.saccades import evident_saccades
+from saccadia.attention.eye.tracks import ARTEFACT, to_grid
 from saccadia.attention.modes import Mode
 from saccadia.hal.errors import InputError
 from saccadia.scenarios.gaze_model import fit_gaze, label_file, label_gaze, read_tracks
@@ -50,6 +52,44 @@ def test_only_lost_samples_have_no_mode_and_a_blink_is_no_saccade():
     modes = label(gaze)["mode"]
     assert list(modes.index[modes.isna()]) == [*range(500, 541), 700]
     assert set(modes.dropna()) == {"fixation"}
+
+
+def moving(rate, *moves):
+    """Return 3 s of gaze that makes moves of (start in s, duration in s, degrees as x + iy)."""
+    t = np.arange(3 * rate) / rate
+    gaze = 0.1 * np.random.default_rng(0).normal(size=(len(t), 2)) @ [1, 1j]
+    for start, duration, size in moves:
+        phase = np.clip((t - start) / duration, 0, 1)
+        gaze += size * (phase - np.sin(2 * np.pi * phase) / (2 * np.pi))
+    return pd.DataFrame({"t": t, "x": gaze.real, "y": gaze.imag})
+
+
+@pytest.mark.parametrize("rate", [120, 200, 250, 500])
+@pytest.mark.parametrize("lost_s", [0, 0.012, 0.03, 0.05])
+@pytest.mark.parametrize("size", [37, -26 + 26j, 37j])
+def test_a_large_saccade_survives_lost_samples(rate, lost_s, size):
+    gaze = moving(rate, (1.5, 0.11, size))
+    gaze.loc[abs(gaze.t - 1.555) < lost_s / 2, "x"] = np.nan
+    modes = label_gaze(gaze, 1, model=SHIPPED)["mode"]
+    assert set(modes[gaze.t.between(1.523, 1.587)].dropna()) == {"saccade"}
+    assert "saccade" not in set(modes[~gaze.t.between(1.48, 1.63)])
+
+
+@pytest.mark.parametrize("rate", [120, 250, 500])
+@pytest.mark.parametrize("lost_s", [0, 0.02, 0.06, 0.12, 0.3])
+def test_the_eyelid_is_no_evident_saccade(rate, lost_s):
+    gaze = moving(rate, (1.45, 0.06, 25j), (1.49 + lost_s, 0.1, -25j))
+    gaze.loc[gaze.t.between(1.5, 1.5 + lost_s), "x"] = np.nan
+    (track,) = read_tracks(gaze, 1)
+    assert not evident_saccades(to_grid(track, 250)[0]).any()
+
+
+def test_real_blinks_are_no_saccades(data):
+    tracks = read_tracks(data / "lund2013/recordings", 31.4)
+    grids = [to_grid(track, 250)[0] for track in tracks]
+    found = np.concatenate([grid.labels[evident_saccades(grid)] for grid in grids])
+    # What is left is overshoot at the end of true saccades.
+    assert (found == ARTEFACT).sum() < 0.1 * (found == Mode.SACCADE).sum()
 
 
 def test_row_order_observers_and_trials_do_not_mix():
@@ -148,16 +188,53 @@ def test_a_spreadsheets_file_gives_the_clean_result(tmp_path):
     assert pd.read_csv(tmp_path / "a.csv.gz").equals(pd.read_csv(tmp_path / "b.csv"))
 
 
-def test_cells_are_kept_as_text_even_when_the_input_is_replaced(tmp_path):
+def test_cells_are_kept_as_text(tmp_path):
     path = tmp_path / "gaze.csv"
     path.write_bytes(b"observer,t,x,y,mode\nJos\xe9,0.00,-1.50,2,=1+1\nJos\xe9,0.01,,,easy\n")
-    label_file(path, path, PX_PER_DEG, overwrite=True)
-    assert path.read_bytes().splitlines() == [
+    label_file(path, tmp_path / "out.csv", PX_PER_DEG)
+    assert (tmp_path / "out.csv").read_bytes().splitlines() == [
         b"observer,t,x,y,input_mode,mode",
         b"Jos\xe9,0.00,-1.50,2,'=1+1,fixation",
         b"Jos\xe9,0.01,,,easy,",
     ]
-    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "label in/gaze.csv --out in/gaze.csv",
+        "label in/gaze.csv --out link.csv",
+        "label in/gaze.csv --model model.json --out model.json",
+        "fit in --out in/gaze.csv",
+        "fit link.csv --out hard.csv",
+    ],
+)
+def test_an_input_is_never_written_over(refusal, tmp_path, words):
+    (tmp_path / "in").mkdir()
+    made_up_gaze(2).to_csv(tmp_path / "in/gaze.csv", index=False)
+    (tmp_path / "link.csv").symlink_to("in/gaze.csv")
+    (tmp_path / "hard.csv").hardlink_to(tmp_path / "in/gaze.csv")
+    SHIPPED.save(tmp_path / "model.json")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    assert "is an input" in refusal(*words.split(), "--px-per-deg", PX_PER_DEG, "--overwrite")
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_a_failed_write_leaves_the_earlier_file(tmp_path):
+    resource = pytest.importorskip("resource")
+    gaze, out = tmp_path / "gaze.csv", tmp_path / "out"
+    made_up_gaze(2).to_csv(gaze, index=False)
+    out.write_text("earlier")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    for write in (SHIPPED.save, lambda out: label_file(gaze, out, PX_PER_DEG, overwrite=True)):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+        try:
+            with pytest.raises(OSError, match="too large"):
+                write(out)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert out.read_text() == "earlier"
+        assert set(tmp_path.iterdir()) == {gaze, out}
 
 
 def test_the_commands_fit_label_and_keep_earlier_results(cli, refusal, tmp_path):

@@ -111,6 +111,8 @@ def test_maps_for_another_length_are_refused(clips, tmp_path, frames):
     [
         ({"t": 1000}, "seconds from its first frame"),
         ({"x": 1 / 320, "y": 1 / 240}, "between 0 and 1"),
+        ({"x": 100 / 320, "y": 100 / 240}, "percentages"),
+        ({"x": 3.8}, "42% of the samples lie outside the 320×240 video"),
         ({"x": 6, "y": 6}, "in its pixels"),
     ],
 )
@@ -120,6 +122,31 @@ def test_gaze_in_other_units_is_refused(clips, tmp_path, change, cause):
     gaze.to_csv(tmp_path / "gaze.csv", index=False)
     with pytest.raises(InputError, match=cause):
         saccadia.score(clips / "ball.mp4", gaze=tmp_path / "gaze.csv")
+
+
+def test_glances_off_the_picture_are_counted_and_codes_are_not(clips, tmp_path):
+    gaze = pd.read_csv(clips / "ball.csv")
+    gaze.loc[[30, 33], "x"] = [330, 335]
+    gaze.loc[10:17, ["x", "y"]] = -1
+    gaze.to_csv(tmp_path / "gaze.csv", index=False)
+    (row,) = saccadia.score(clips / "ball.mp4", gaze=tmp_path / "gaze.csv").itertuples()
+    assert row.off_picture == pytest.approx(2 / 40)
+
+
+@pytest.mark.parametrize("order", ["t", "who"])
+def test_observers_are_told_apart_under_any_name(clips, tmp_path, order):
+    gaze = pd.read_csv(clips / "=Rest.CSV").rename(columns={"observer": "who"})
+    gaze.sort_values(order, kind="stable").to_csv(tmp_path / "gaze.csv", index=False)
+    (row,) = saccadia.score(clips / "=rest.AVI", gaze=tmp_path / "gaze.csv").itertuples()
+    assert row.human_hits == 0
+
+
+def test_the_gaze_file_is_never_written_over(clips, tmp_path):
+    gaze = tmp_path / "scores.csv"
+    gaze.write_bytes((clips / "ball.csv").read_bytes())
+    with pytest.raises(InputError, match="is an input"):
+        saccadia.score(clips / "ball.mp4", tmp_path, gaze=gaze, overwrite=True)
+    assert gaze.read_bytes() == (clips / "ball.csv").read_bytes()
 
 
 def test_the_viewer_finds_where_real_people_look(data):
