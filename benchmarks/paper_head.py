@@ -34,7 +34,7 @@ def on_footage(clips, seconds):
     """Score where the head points inside each clip against people's gaze."""
     rows = {}
     for clip in progress_bar("Through the head", clips, unit="clip"):
-        whole = Pinhole.from_fov(clip.video.width, clip.video.height, math.radians(FOOTAGE_FOV_DEG))
+        whole = Pinhole.from_fov(*clip.video.display_size, math.radians(FOOTAGE_FOV_DEG))
         view = {"fov_deg": CAMERA_FOV_DEG, "width": 200, "height": 150, "seconds": seconds}
         with saccadia.make_env(
             footage=clip.video.path, footage_fov_deg=FOOTAGE_FOV_DEG, **view
@@ -46,7 +46,7 @@ def on_footage(clips, seconds):
                     if info["t"] >= START_S and len(gaze):
                         pixel = whole.pixels(np.array(info["truth"].pose), Pose())
                         # A head that has run off the clip counts as at its edge.
-                        place = clip.place_of(*pixel).clip(0, 1)
+                        place = clip.place_of(*clip.video.stored_pixel(*pixel)).clip(0, 1)
                         scores.append(score_places(place[None], gaze, clip.aspect))
                 for key, value in zip(("hits", "squared_error"), np.mean(scores, 0), strict=True):
                     rows.setdefault((key, name), {})[clip.name] = value

@@ -36,7 +36,7 @@ CREDIT = (
 
 def example(clip):
     """Return the cues and the gaze of a few frames a second."""
-    predictor = Predictor(clip.video.width, clip.video.height)
+    predictor = Predictor(*clip.video.display_size)
     cues, shares, due = [], [], START_S
     for frame in clip.video.frames(predictor.picture_size, rough=True):
         shape = predictor.update(frame.image, frame.time).saliency.shape

@@ -38,7 +38,7 @@ class Clip:
         self.name, self.gaze_path = video.stem, gaze
         self.video = Video(video)
         size = (self.video.width, self.video.height)
-        self.aspect = size[0] / size[1]
+        self.aspect = self.video.display_size[0] / self.video.display_size[1]
         samples = _read_samples(gaze, size)
         places = (samples[["x", "y"]].to_numpy() + 0.5) / size
         on_picture = ((places >= 0) & (places <= 1 + 0.5 / min(size))).all(axis=1)

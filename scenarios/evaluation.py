@@ -28,6 +28,7 @@ from saccadia.scenarios.output import (
 from saccadia.scenarios.policies import find_policy, policy_settings
 from saccadia.scenarios.scenario import Scenario, builtin_names, load_scenario
 from saccadia.scenarios.workers import Failure, connect, run_jobs
+from saccadia.sim.render.bullet import require_pybullet
 
 MAX_EPISODES = 1_000_000
 EPISODES, FAILURES, REPORT = "episodes.csv", "failures.csv", "report.html"
@@ -111,7 +112,9 @@ def evaluate(
         inputs: The files that the plan was read from, which no result may replace.
         on_end: Is handed the outcome while the folder is still locked, to write its report.
     """
-    if scheduler is not None:
+    if scheduler is None:
+        require_pybullet()
+    else:
         connect(scheduler).close()  # Refuse a wrong address before touching the folder.
     samples = {episode.name[:2]: episode for episode in episodes}
     fingerprints = {pair: episode.fingerprint() for pair, episode in samples.items()}

@@ -58,10 +58,10 @@ def watch(video: Video, **options: Any) -> Iterator[Prediction]:
 
     The first two are made at once, so that bad options are refused before anything is written.
     """
-    predictor = Predictor(video.width, video.height, **options)
+    predictor = Predictor(*video.display_size, **options)
     frames = video.frames(predictor.picture_size, rough=True)
     shown = progress_bar(video.path.name, frames, total=video.frame_count or None)
-    predictions = (predictor.update(frame.image, frame.time) for frame in shown)
+    predictions = (_stored(predictor.update(frame.image, frame.time), video) for frame in shown)
     return itertools.chain(list(itertools.islice(predictions, 2)), predictions)
 
 
@@ -82,6 +82,12 @@ def saved(
                 _put_map(stack, frame, prediction.saliency)
             table.write(_row(frame, prediction))
             yield prediction
+
+
+def _stored(prediction: Prediction, video: Video) -> Prediction:
+    """Give the gaze in the video's stored pixels, as gaze files do."""
+    x, y = video.stored_pixel(prediction.x, prediction.y)
+    return prediction._replace(x=x, y=y)
 
 
 def _row(frame: int, prediction: Prediction) -> tuple[object, ...]:

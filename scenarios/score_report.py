@@ -42,8 +42,9 @@ class Sample(NamedTuple):
     def draw(self) -> Image:
         """Return the frame with its map, its predicted gaze, and people's gaze as dots."""
         video, seen = self.clip.video, self.prediction
-        scale = _PICTURE_SIDE / max(video.width, video.height)
-        size = max(2, round(video.width * scale)), max(2, round(video.height * scale))
+        width, height = video.display_size
+        scale = _PICTURE_SIDE / max(width, height)
+        size = max(2, round(width * scale)), max(2, round(height * scale))
         image = next(frame.image for frame in video.frames(size) if frame.time >= seen.time)
         place = np.nan_to_num(self.clip.place_of(seen.x, seen.y), nan=-1)
         heat = cv2.convertScaleAbs(unit_range(seen.saliency), alpha=255)

@@ -1,4 +1,8 @@
-"""Reads CSV tables as people and spreadsheets save them, a block of rows at a time."""
+"""Reads CSV tables as people and spreadsheets save them, a block of rows at a time.
+
+`pandas.read_csv` would misread some without a word: it swallows the rows between two stray quotes,
+cuts rows that are too long, and takes 2,5 for 25 beside thousands marks. Nor does it name a line.
+"""
 
 import csv
 import gzip

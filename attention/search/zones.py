@@ -138,7 +138,7 @@ def depth_sectors(nearness: Array, count: int) -> Sectors:
     # Narrow holes are a sensor's shadows and dropouts, not distance.
     closed = cv2.morphologyEx(nearness, cv2.MORPH_CLOSE, np.ones((_HOLE_CELLS,) * 2, np.uint8))
     filled = np.where(known, nearness, closed)
-    return Sectors(np.digitize(filled, np.append(1 / bounds, 0), right=True), means)
+    return Sectors(np.digitize(filled, np.concatenate((1 / bounds, [0.0])), right=True), means)
 
 
 def _sample(mask: Array) -> Array:

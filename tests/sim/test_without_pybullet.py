@@ -19,7 +19,9 @@ def no_pybullet(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pybullet", None)
 
 
-@pytest.mark.parametrize("command", ["run bus-stop --out out", "check --ptu emulator"])
+@pytest.mark.parametrize(
+    "command", ["run bus-stop --out out", "eval bus-stop --out out", "check --ptu emulator"]
+)
 def test_a_scenario_says_what_to_install_and_writes_nothing(tmp_path, refusal, command):
     assert ADVICE in refusal(*command.split())
     assert not (tmp_path / "out").exists()
