@@ -44,7 +44,7 @@ def _codes(path: Array) -> Array:
 
     jumps = abs(np.diff(places))
     shorter = np.minimum(np.append(np.inf, jumps), np.append(jumps, np.inf))
-    across = np.pad(abs(places[2:] - places[:-2]), 1)
+    across = np.pad(abs(places[2:] - places[:-2]), 1)[: len(places)]
     # A single sample in mid-saccade is far from its neighbours too, but lies between them.
     is_visit = (ends - starts > 1) | (across < shorter)
     is_leap = is_visit & (shorter > _LEAP_STEPS * usual_step)
