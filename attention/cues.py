@@ -6,10 +6,10 @@ from typing import TypeAlias
 import numpy as np
 
 from saccadia.attention.maps import resize, unit_range
-from saccadia.hal.arrays import Array, Image
-from saccadia.hal.errors import InputError
 from saccadia.hal.geometry import Pinhole
-from saccadia.hal.plugins import load_callable
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.hal.support.errors import InputError
+from saccadia.hal.support.plugins import load_callable
 
 Cue: TypeAlias = Callable[[Image], Array]
 """From a uint8 RGB picture to a 2-D map of any size that covers it. Higher draws the eye."""

@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from saccadia.attention.modes import Mode
-from saccadia.hal.arrays import Array
-from saccadia.hal.errors import InputError
-from saccadia.hal.settings import Settings, check_format
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.errors import InputError
+from saccadia.hal.support.settings import Settings, check_format
 
 MODEL_FORMAT = 1
 MAX_MODEL_BYTES = 20_000_000

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from saccadia.attention.flow import cell_centres, track
-from saccadia.hal.arrays import Array, Image
+from saccadia.hal.support.arrays import Array, Image
 
 _BLOCKS = (6, 8)
 """One landmark is taken from each block of this grid, so that no one mover owns most of them."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
+from saccadia.hal.support.arrays import Array, Image
 
 _MOST_POINTS = 260
 """Beyond this many changed cells, flow is measured at some and spread to the others."""

@@ -17,9 +17,9 @@ from pydantic import Field
 from saccadia.attention.dynamics import Dynamics
 from saccadia.attention.imm import DIRECTION, SALIENCY, STATE_SIZE, VELOCITY, GazeImm, transition
 from saccadia.attention.modes import Mode
-from saccadia.hal.arrays import Array
 from saccadia.hal.geometry import Pinhole, Pose
-from saccadia.hal.settings import Settings
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.settings import Settings
 
 _DETECTION = 0.9
 """The chance that the target is among the candidates."""

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from saccadia.attention.things import Things
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 _PATCH = math.radians(2.0)
 _CORNER = np.array([math.pi, math.pi / 2])

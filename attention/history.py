@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saccadia.attention.things import Things, velocity_gap
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 _VELOCITY_MEMORY_S = 0.3
 _TRAVEL_MEMORY_S = 3.0

@@ -23,7 +23,7 @@ from scipy.linalg import expm
 
 from saccadia.attention.dynamics import Dynamics
 from saccadia.attention.modes import Mode
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 STATE_SIZE = 7
 DIRECTION, VELOCITY, SALIENCY = slice(0, 2), slice(2, 4), 6

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from saccadia.attention.maps import resize, unit_range
-from saccadia.hal.arrays import Array, Image
+from saccadia.hal.support.arrays import Array, Image
 
 LONG_SIDE_PX = 160
 _LEVELS = 7

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
+from saccadia.hal.support.arrays import Array, Image
 
 _LEVELS = 8
 _BINS = _LEVELS**3

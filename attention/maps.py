@@ -2,7 +2,7 @@
 
 import cv2
 
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 
 def resize(picture: Array, size: tuple[int, int]) -> Array:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 _WINDOW = np.ones((5, 5), np.uint8)
 """A maximum has nothing higher within two cells."""

@@ -13,9 +13,9 @@ from saccadia.attention import egomotion
 from saccadia.attention.flow import CellFlow, cell_centres, cell_means, farneback_flow, sparse_flow
 from saccadia.attention.rarity import Rarity
 from saccadia.attention.zones import Zone, ignored
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
-from saccadia.hal.settings import Settings
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.hal.support.settings import Settings
 
 CELL_PX = 5
 """The side of a cell, in all but tiny pictures."""

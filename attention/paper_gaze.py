@@ -9,8 +9,8 @@ from saccadia.attention.gaze import GazeSettings, GazeState
 from saccadia.attention.imm import DIRECTION, SALIENCY, STATE_SIZE, VELOCITY, GazeImm, transition
 from saccadia.attention.maxima import local_maxima
 from saccadia.attention.modes import Mode
-from saccadia.hal.arrays import Array
 from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.support.arrays import Array
 
 MAXIMA = 10
 _FRAME_S = 1 / 30

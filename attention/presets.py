@@ -8,7 +8,7 @@ from saccadia.attention.dynamics import PAPER_DYNAMICS, Dynamics, load_dynamics
 from saccadia.attention.gaze import GazeSettings
 from saccadia.attention.motion import MotionSettings
 from saccadia.attention.zones import PriorityZone, Zone
-from saccadia.hal.settings import Settings
+from saccadia.hal.support.settings import Settings
 
 MAX_ZONES = 100
 

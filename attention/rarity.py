@@ -9,7 +9,7 @@ import math
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 SPEED_EDGES = np.radians([3.0, 6.0, 12.0, 24.0])
 """Between very slow, slow, mean, fast and very fast. The paper gives none."""

@@ -8,8 +8,8 @@ from saccadia.attention import zones
 from saccadia.attention.cues import Cue, cue_map, load_cue, own_map
 from saccadia.attention.motion import Motion, MotionSaliency
 from saccadia.attention.presets import AttentionSettings
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.support.arrays import Array, Image
 
 _STANDS_OUT = 0.5
 

@@ -10,7 +10,7 @@ from saccadia.attention.gaze import Candidates, GazeState
 from saccadia.attention.likeness import Likeness, colour_bins
 from saccadia.attention.motion import Motion
 from saccadia.attention.things import Cells, Things, velocity_gap
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 BLINK_S = 0.25
 """Any target is awaited this long: a repeated or blurred frame hides it too."""

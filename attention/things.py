@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from saccadia.attention.motion import Motion
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 _BRIDGE = np.ones((2, 1), np.uint8)
 """Cells this near join up. It is tall because a plain coat shows motion only at its edges."""

@@ -15,8 +15,8 @@ from saccadia.attention.presets import AttentionSettings
 from saccadia.attention.sight import Sight
 from saccadia.attention.target import BLINK_S, Target
 from saccadia.attention.things import Things, blobs, describe, split, worthwhile_cells
-from saccadia.hal.arrays import Array
 from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.support.arrays import Array
 
 NOTHING = "nothing worth a look"
 _DWELT = "left a target after the longest dwell"

@@ -6,7 +6,7 @@ import numpy as np
 
 from saccadia.attention.history import Past
 from saccadia.attention.things import Things, velocity_gap
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 _MATURING_S = 0.1
 _JOURNEY = math.radians(3.5)

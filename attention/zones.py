@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from saccadia.hal.arrays import Array
-from saccadia.hal.settings import Settings
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.settings import Settings
 
 
 class Zone(Settings):

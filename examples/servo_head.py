@@ -9,8 +9,8 @@ import os
 import serial
 
 from saccadia import Aim, Pose
+from saccadia.hal.heads.threaded_head import ThreadedHead
 from saccadia.hal.ptu.stepper import Stepper
-from saccadia.hal.threaded_head import ThreadedHead
 
 SET_TARGET, SET_SPEED = 0x84, 0x87
 CENTRE = 6000  # in quarter microseconds of pulse width

@@ -8,10 +8,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.clock import Clock
 from saccadia.hal.geometry import Pose
 from saccadia.hal.spec import RigSpec
+from saccadia.hal.support.arrays import Array, Image
 
 
 class Aim(NamedTuple):

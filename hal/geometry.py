@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 
 class Pose(NamedTuple):

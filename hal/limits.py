@@ -5,9 +5,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from saccadia.hal.errors import DeviceError
 from saccadia.hal.geometry import Pose, separation
-from saccadia.hal.settings import Settings
+from saccadia.hal.support.errors import DeviceError
+from saccadia.hal.support.settings import Settings
 
 
 class Limits(Settings):

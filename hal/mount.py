@@ -18,12 +18,12 @@ import math
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
+from saccadia.hal.cameras.corners import grid_corners, track_corners
 from saccadia.hal.contracts import Aim, Frame, Head
-from saccadia.hal.corners import grid_corners, track_corners
-from saccadia.hal.errors import DeviceError
 from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.spec import RigSpec
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.hal.support.errors import DeviceError
 
 _DITHER_AFTER = math.radians(3)
 _STOP_AFTER = math.radians(12)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from saccadia.hal.cameras.live_camera import LiveCamera
+from saccadia.hal.cameras.pictures import is_sequence
 from saccadia.hal.clock import Clock, WallClock
 from saccadia.hal.contracts import Camera, Devices, Head
-from saccadia.hal.errors import InputError
-from saccadia.hal.live_camera import LiveCamera
-from saccadia.hal.pictures import is_sequence
-from saccadia.hal.plugins import load_callable
-from saccadia.hal.ptu.serial_head import SerialHead
-from saccadia.hal.shutdown import close_with
+from saccadia.hal.ptu.driver.serial_head import SerialHead
 from saccadia.hal.spec import CameraSpec, RigSpec
+from saccadia.hal.support.errors import InputError
+from saccadia.hal.support.plugins import load_callable
+from saccadia.hal.support.shutdown import close_with
 
 EMULATOR = "emulator"
 """The name of a port that has an emulated unit of its own."""
@@ -77,7 +77,7 @@ def open_head(spec: RigSpec, clock: Clock, rng: np.random.Generator) -> Head:
     if is_serial(port):
         return SerialHead(port, spec, clock)
     if port == EMULATOR:
-        from saccadia.hal.ptu.emulated import EmulatedHead
+        from saccadia.hal.ptu.emulator.emulated_head import EmulatedHead
 
         return EmulatedHead(spec, clock, rng)
     head: Head = load_callable(port)(spec, clock)
@@ -90,8 +90,8 @@ def open_camera(spec: CameraSpec, clock: Clock, head: Head) -> Camera:
         raise InputError("a stereo pair needs two live cameras, not a video file")
     if not is_recording(spec):
         return LiveCamera(spec, clock, head)
-    from saccadia.hal.file_camera import FileCamera
-    from saccadia.hal.video import Video
+    from saccadia.hal.cameras.file_camera import FileCamera
+    from saccadia.hal.cameras.video import Video
 
     return FileCamera(Video(str(spec.source)), spec, clock, head)
 

@@ -6,11 +6,11 @@ import math
 import numpy as np
 
 from saccadia.hal.contracts import Aim, Backend, Devices, Frame, HeadState, Health
-from saccadia.hal.errors import DeviceError, InputError
 from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.mount import MountCheck
-from saccadia.hal.redact import redact
 from saccadia.hal.spec import RigSpec
+from saccadia.hal.support.errors import DeviceError, InputError
+from saccadia.hal.support.redact import redact
 
 _STALE_S = 1.2
 _AT_HOME = math.radians(0.35)

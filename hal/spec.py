@@ -8,10 +8,10 @@ from typing import Any, Literal, Self, get_args
 import tomli_w
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
+from saccadia.hal.cameras.stereo import StereoCalibration
 from saccadia.hal.geometry import Pinhole
 from saccadia.hal.limits import Limits
-from saccadia.hal.settings import Settings, check_format, read_toml
-from saccadia.hal.stereo import StereoCalibration
+from saccadia.hal.support.settings import Settings, check_format, read_toml
 
 RIG_FORMAT = 1
 MAX_PICTURE_SIDE = 8192

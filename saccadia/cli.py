@@ -9,9 +9,9 @@ from typing import NoReturn
 import click
 
 from saccadia import commands
-from saccadia.hal.errors import SaccadiaError, unknown
-from saccadia.hal.redact import redact
-from saccadia.hal.shutdown import interrupt_on_signals
+from saccadia.hal.support.errors import SaccadiaError, unknown
+from saccadia.hal.support.redact import redact
+from saccadia.hal.support.shutdown import interrupt_on_signals
 from saccadia.stdio import tolerate_closed_streams
 
 

@@ -6,20 +6,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.real import EMULATOR, is_recording
 from saccadia.hal.rig import Rig
-from saccadia.hal.settings import merge
 from saccadia.hal.spec import RigSpec, load_rig
-from saccadia.robot.env import GazeEnv, Reward
-from saccadia.robot.senses import SenseOptions
+from saccadia.hal.support.errors import InputError, unknown
+from saccadia.hal.support.settings import merge
+from saccadia.robot.env.env import GazeEnv, Reward
+from saccadia.robot.env.observation_options import ObservationOptions
 from saccadia.scenarios.rewards import find_reward
 
 if TYPE_CHECKING:
     from saccadia.hal.contracts import Backend
     from saccadia.scenarios.scenario import Scenario
     from saccadia.sim.footage import Footage
-    from saccadia.sim.world import World
+    from saccadia.sim.world.world import World
 
 RigSource: TypeAlias = str | Path | Mapping[str, Any] | RigSpec | None
 
@@ -60,8 +60,8 @@ def make_env(
         pictures: False leaves a simulated camera's pictures blank, for a policy that never looks.
         **options: The observation options `depth`, `image_size`, `saliency_map` and `candidates`.
     """
-    if stray := options.keys() - SenseOptions.model_fields.keys():
-        known = [*inspect.getfullargspec(make_env).kwonlyargs, *SenseOptions.model_fields]
+    if stray := options.keys() - ObservationOptions.model_fields.keys():
+        known = [*inspect.getfullargspec(make_env).kwonlyargs, *ObservationOptions.model_fields]
         raise unknown("env option", min(stray), known)
     _check_choice(scenario, footage, footage_fov_deg, ptu, camera)
     check_seconds(seconds)
@@ -70,7 +70,7 @@ def make_env(
 
         scenario = load_scenario(scenario)
     task = scenario.task if scenario else None
-    senses = SenseOptions.parse(merge({"depth": task == "search"}, options), "env option")
+    senses = ObservationOptions.parse(merge({"depth": task == "search"}, options), "env option")
     make_reward = find_reward(reward, task)
     spec = resolve_rig(scenario, rig, width=width, height=height, fov_deg=fov_deg)
     backend: Backend
@@ -126,7 +126,7 @@ def _world(
 
 
 def _real_backend(spec: RigSpec, ptu: str | None, camera: int | str | Path | None) -> "Backend":
-    from saccadia.robot.hardware import real_backend
+    from saccadia.robot.calibration.hardware import real_backend
 
     source = str(camera) if isinstance(camera, Path) else camera
     devices = {"head": _given(port=ptu and str(ptu)), "camera": _given(source=source)}

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from saccadia.attention.modes import Mode
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose, separation
-from saccadia.robot.observation import View
-from saccadia.robot.policy import Decision, Policy, PolicyContext
-from saccadia.scenarios.scoring import FOVEA, Dwells, gap, in_fovea, on_offer
-from saccadia.sim.truth import Target, Truth
+from saccadia.robot.env.observation import View
+from saccadia.robot.policies.policy import Decision, Policy, PolicyContext
+from saccadia.scenarios.criteria import FOVEA, DwellTimer, angle_to_box, available, in_fovea
+from saccadia.sim.truth import Truth, TruthTarget
 
 
 class Oracle(Policy):
@@ -27,7 +27,7 @@ class Oracle(Policy):
         self.forget()
 
     def forget(self) -> None:
-        self._dwells = Dwells()
+        self._dwells = DwellTimer()
 
     def decide(self, view: View) -> Decision:
         truth = self._truth()
@@ -39,8 +39,8 @@ class Oracle(Policy):
         aim = Aim(target.direction, target.velocity)
         return Decision(aim, f"told where the {target.kind} is", mode, target=target.id)
 
-    def _choose(self, truth: Truth) -> Target | None:
-        targets = on_offer(truth, self.context.rig.limits)
+    def _choose(self, truth: Truth) -> TruthTarget | None:
+        targets = available(truth, self.context.rig.limits)
         if self._is_search:
             self._dwells.add(truth.time, in_fovea(truth))
             targets = [target for target in targets if target.id not in self._dwells.completed]
@@ -48,6 +48,9 @@ class Oracle(Policy):
             targets += [t for t in truth.targets if t.worth and t.id == self.decision.target]
         return min(
             targets,
-            key=lambda target: (target.id != self.decision.target, gap(truth.pose, target)),
+            key=lambda target: (
+                target.id != self.decision.target,
+                angle_to_box(truth.pose, target),
+            ),
             default=None,
         )

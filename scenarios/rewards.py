@@ -5,15 +5,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from saccadia.hal.arrays import Array
-from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.geometry import separation
-from saccadia.hal.plugins import load_callable
 from saccadia.hal.spec import RigSpec
-from saccadia.robot.difference import FrameDifference
-from saccadia.robot.env import Info, Reward
-from saccadia.robot.observation import Observation, View
-from saccadia.scenarios.scoring import Dwells, in_fovea, looked_at, nearest, on_offer
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.errors import InputError, unknown
+from saccadia.hal.support.plugins import load_callable
+from saccadia.robot.env.env import Info, Reward
+from saccadia.robot.env.frame_difference import FrameDifference
+from saccadia.robot.env.observation import Observation, View
+from saccadia.scenarios.criteria import DwellTimer, available, in_fovea, looked_at, nearest
 
 _HALF_CLOSENESS = math.radians(5)
 _MOTION_WIDTH_PX = 80
@@ -41,7 +41,7 @@ class Closeness(_RigReward):
 
     def __call__(self, observation: Observation, action: Array, info: Info) -> float:
         truth = info["truth"]
-        if not (offered := on_offer(truth, self.rig.limits)):
+        if not (offered := available(truth, self.rig.limits)):
             return 0.0
         error = separation(truth.pose, nearest(truth.pose, offered).direction)
         return _HALF_CLOSENESS / (_HALF_CLOSENESS + error)
@@ -51,7 +51,7 @@ class Found(_RigReward):
     """1 for each target as it is found."""
 
     def reset(self) -> None:
-        self._dwells = Dwells()
+        self._dwells = DwellTimer()
 
     def __call__(self, observation: Observation, action: Array, info: Info) -> float:
         return self._dwells.add(info["t"], in_fovea(info["truth"]))

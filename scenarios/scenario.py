@@ -8,19 +8,19 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import Field, field_validator
 
-from saccadia.hal.errors import InputError, unknown
-from saccadia.hal.pictures import check_file
-from saccadia.hal.settings import Settings, check_format, read_toml
+from saccadia.hal.cameras.pictures import check_file
 from saccadia.hal.spec import RigSpec
+from saccadia.hal.support.errors import InputError, unknown
+from saccadia.hal.support.settings import Settings, check_format, read_toml
 from saccadia.sim.randomise import Randomise
-from saccadia.sim.shapes.catalogue import Thing
-from saccadia.sim.world import World
+from saccadia.sim.shapes.catalogue import Asset
+from saccadia.sim.world.world import World
 
 SCENARIO_FORMAT = 1
 
 _BUILTIN = Path(str(resources.files("saccadia.scenarios") / "builtin"))
 _LONGEST_CHAIN = 8
-_Thing = TypeVar("_Thing", bound=Thing)
+_Asset = TypeVar("_Asset", bound=Asset)
 
 
 class Scenario(Settings):
@@ -97,7 +97,7 @@ def _completed(tables: Mapping[str, Any], path: Path, links_left: int) -> Scenar
     return scenario.model_copy(update={**changes, "scenery_from": None})
 
 
-def _rooted(thing: _Thing, folder: Path) -> _Thing:
+def _rooted(thing: _Asset, folder: Path) -> _Asset:
     files = {"file": _existing(thing.file, folder), "picture": _existing(thing.picture, folder)}
     return thing.model_copy(update=files) if any(files.values()) else thing
 

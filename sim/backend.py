@@ -5,23 +5,23 @@ from typing import get_args
 
 import numpy as np
 
-from saccadia.hal.arrays import Image
 from saccadia.hal.clock import Clock, VirtualClock, WallClock
 from saccadia.hal.contracts import Devices
-from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.geometry import Pose
-from saccadia.hal.ptu.emulated import EmulatedHead
-from saccadia.hal.ptu.simulated import SimulatedHead
+from saccadia.hal.ptu.emulator.emulated_head import EmulatedHead
+from saccadia.hal.ptu.emulator.simulated_head import SimulatedHead
 from saccadia.hal.spec import RigSpec
+from saccadia.hal.support.arrays import Image
+from saccadia.hal.support.errors import InputError, unknown
 from saccadia.sim.camera import SimCamera
 from saccadia.sim.footage import Footage, FootageStage
 from saccadia.sim.outside import OutsideView
 from saccadia.sim.randomise import Randomise
-from saccadia.sim.render.studio import Studio
+from saccadia.sim.render.bullet_scene import BulletScene
 from saccadia.sim.sensor import Sensor
 from saccadia.sim.stage import Renderer, Stage, SyntheticStage
 from saccadia.sim.truth import Truth
-from saccadia.sim.world import Weather, World
+from saccadia.sim.world.world import Weather, World
 
 _OUTSIDE_FOV, _OUTSIDE_TILT = math.radians(100), math.radians(-8)
 _NOT_STARTED = "the simulation is not started: call reset() first"
@@ -52,7 +52,7 @@ class SimBackend:
     ) -> None:
         if renderer not in get_args(Renderer):
             raise unknown("renderer", renderer, get_args(Renderer))
-        self._studio = Studio()
+        self._scene = BulletScene()
         self._stage: Stage
         if isinstance(world, Footage):
             if spec.camera.baseline_m:
@@ -62,10 +62,10 @@ class SimBackend:
             self._weather = Weather()
             onlooker = math.radians(min(1.06 * max(world.fov_deg, spec.camera.fov_deg), 150)), 0.0
         else:
-            self._stage = SyntheticStage(world, spec.camera, self._studio, depth, renderer)
+            self._stage = SyntheticStage(world, spec.camera, self._scene, depth, renderer)
             self._weather = world.weather
             onlooker = _OUTSIDE_FOV, _OUTSIDE_TILT
-        self._outside = OutsideView(self._stage, self._studio, spec.camera.pinhole, *onlooker)
+        self._outside = OutsideView(self._stage, self._scene, spec.camera.pinhole, *onlooker)
         self._spec = spec
         self.episode_spec = spec
         """The rig as the present episode drew it."""
@@ -117,7 +117,7 @@ class SimBackend:
         """Halt the head and release everything. A second call does nothing."""
         self._close_head()
         self._stage.close()
-        self._studio.close()
+        self._scene.close()
 
     def _close_head(self) -> None:
         head, self._head = self._head, None

@@ -8,12 +8,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
-from saccadia.hal.errors import InputError
+from saccadia.hal.cameras.video import Video, VideoFrame
 from saccadia.hal.geometry import Pinhole, Pose
-from saccadia.hal.video import Video, VideoFrame
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.hal.support.errors import InputError
 from saccadia.sim.stage import Exposure
-from saccadia.sim.truth import Target
+from saccadia.sim.truth import TruthTarget
 
 _GREY = (128, 128, 128)
 _FOV_DEG = 2, 170
@@ -58,7 +58,7 @@ class FootageStage:
     def expose(self, time: float, pose: Pose) -> Exposure:
         return Exposure(self._player.view(time, pose))
 
-    def targets(self, time: float) -> tuple[Target, ...]:
+    def targets(self, time: float) -> tuple[TruthTarget, ...]:
         return ()
 
     def behind_head(self, time: float, camera: Pinhole, eye: Array, pose: Pose) -> Image:

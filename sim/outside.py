@@ -5,10 +5,10 @@ from itertools import product
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base
+from saccadia.hal.support.arrays import Array, Image
 from saccadia.sim.render.bullet import has_pybullet
-from saccadia.sim.render.studio import FAR_M, Lens, Studio
+from saccadia.sim.render.bullet_scene import FAR_M, BulletScene, RenderCamera
 from saccadia.sim.stage import Stage
 
 _HEAD_BOX = np.array(list(product((-0.1, 0.1), (-0.1, 0.1), (-0.7, 0.08))))
@@ -25,9 +25,9 @@ class OutsideView:
     """
 
     def __init__(
-        self, stage: Stage, studio: Studio, seen: Pinhole, fov: float, tilt: float
+        self, stage: Stage, scene: BulletScene, seen: Pinhole, fov: float, tilt: float
     ) -> None:
-        self._stage, self._studio, self._seen = stage, studio, seen
+        self._stage, self._scene, self._seen = stage, scene, seen
         self._fov, self._pose = fov, Pose(0.0, tilt)
         self._axes = rotation_camera_to_base(self._pose)
         self._shows_head = has_pybullet()
@@ -71,8 +71,8 @@ class OutsideView:
         right, bottom = np.ceil(pixels.max(axis=0)).clip(0, size).astype(int).tolist()
         centre = camera.matrix[0, 2] - left, camera.matrix[1, 2] - top
         focal, crop = (camera.focal_px, camera.focal_px), (right - left, bottom - top)
-        lens = Lens(self._eye(camera), self._axes, focal, centre, crop)
-        rgba, depth = self._studio.shoot_head(pose, lens.finer(2))
+        lens = RenderCamera(self._eye(camera), self._axes, focal, centre, crop)
+        rgba, depth = self._scene.shoot_head(pose, lens.finer(2))
         cover = (depth < FAR_M / 2).astype(np.float32)[..., None]
         head = cv2.resize(
             np.dstack([rgba[..., :3] * cover, cover]), crop, interpolation=cv2.INTER_AREA

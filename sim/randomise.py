@@ -5,9 +5,9 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from saccadia.hal.settings import Settings
 from saccadia.hal.spec import RigSpec
-from saccadia.sim.motion import AmountSpan
+from saccadia.hal.support.settings import Settings
+from saccadia.sim.world.motion import AmountSpan
 
 
 class Randomise(Settings):

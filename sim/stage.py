@@ -5,18 +5,18 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import cv2
 
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.spec import CameraSpec
-from saccadia.sim.cast import Cast
+from saccadia.hal.support.arrays import Array, Image
 from saccadia.sim.render.bullet import require_pybullet
+from saccadia.sim.render.bullet_scene import BulletScene
 from saccadia.sim.render.direct import DirectRenderer
-from saccadia.sim.render.studio import Studio
 from saccadia.sim.render.tiled import TiledRenderer
-from saccadia.sim.scenery import DEPTH_RANGE_M, Scenery
 from saccadia.sim.shapes.mesh import turning
-from saccadia.sim.truth import Target
-from saccadia.sim.world import World
+from saccadia.sim.truth import TruthTarget
+from saccadia.sim.world.actors import Actors
+from saccadia.sim.world.scenery import DEPTH_RANGE_M, Scenery
+from saccadia.sim.world.world import World
 
 Renderer: TypeAlias = Literal["tiles", "direct", "none"]
 
@@ -47,7 +47,7 @@ class Stage(Protocol):
     def expose(self, time: float, pose: Pose) -> Exposure:
         """Return what the camera sees from `pose`."""
 
-    def targets(self, time: float) -> tuple[Target, ...]:
+    def targets(self, time: float) -> tuple[TruthTarget, ...]:
         """Return the ground truth."""
 
     def behind_head(self, time: float, camera: Pinhole, eye: Array, pose: Pose) -> Image:
@@ -61,10 +61,10 @@ class SyntheticStage:
     """A world of scenery and actors, drawn with PyBullet."""
 
     def __init__(
-        self, world: World, camera: CameraSpec, studio: Studio, depth: bool, renderer: Renderer
+        self, world: World, camera: CameraSpec, scene: BulletScene, depth: bool, renderer: Renderer
     ) -> None:
         require_pybullet()
-        self._scenery = Scenery(world, studio)
+        self._scenery = Scenery(world, scene)
         self._heading, self._baseline_m, self._depth = world.head_heading, camera.baseline_m, depth
         self._renderer = (
             DirectRenderer(self._scenery, camera.pinhole)
@@ -73,15 +73,15 @@ class SyntheticStage:
         )
         self._is_seen = renderer != "none"
         self._onlooker: tuple[Pinhole, TiledRenderer] | None = None
-        self._cast: Cast
+        self._actors: Actors
 
     def begin(self, seed: int, is_real_time: bool) -> None:
-        self._cast = Cast(self._scenery, seed)
-        self._cast.targets(0.0)
+        self._actors = Actors(self._scenery, seed)
+        self._actors.targets(0.0)
         if self._is_seen:
             self._renderer.prepare(Pose(self._heading, 0), thoroughly=is_real_time)
             if is_real_time:
-                # A sweep ahead of time leaves the largest cards, and every actor's bodies, ready.
+                # A sweep ahead of time leaves the largest impostors, and every actor's bodies, ready.
                 for second, pan in product(range(_REHEARSAL_S), (-1.0, 1.0, 0.0)):
                     self.expose(second, Pose(pan, 0))
                 self.expose(0.0, Pose())
@@ -90,26 +90,29 @@ class SyntheticStage:
         return time
 
     def expose(self, time: float, pose: Pose) -> Exposure:
-        pose, figures = Pose(pose.pan + self._heading, pose.tilt), self._cast.figures(time)
+        pose, actor_poses = (
+            Pose(pose.pan + self._heading, pose.tilt),
+            self._actors.actor_poses(time),
+        )
         depth: Array | None
         if self._baseline_m:
-            image, depth, right = self._renderer.draw_pair(pose, figures, self._baseline_m)
+            image, depth, right = self._renderer.draw_pair(pose, actor_poses, self._baseline_m)
         else:
-            (image, depth), right = self._renderer.draw(pose, figures, self._depth), None
+            (image, depth), right = self._renderer.draw(pose, actor_poses, self._depth), None
         if depth is None or not self._depth:
             return Exposure(image, None, right)
         _, in_range = cv2.threshold(depth, DEPTH_RANGE_M, 0, cv2.THRESH_TOZERO_INV)
         return Exposure(image, in_range, right)
 
-    def targets(self, time: float) -> tuple[Target, ...]:
-        return self._cast.targets(time)
+    def targets(self, time: float) -> tuple[TruthTarget, ...]:
+        return self._actors.targets(time)
 
     def behind_head(self, time: float, camera: Pinhole, eye: Array, pose: Pose) -> Image:
         if self._onlooker is None or self._onlooker[0] != camera:
             place = self._scenery.eye + turning(self._heading) @ eye
             self._onlooker = camera, TiledRenderer(self._scenery, camera, place)
         turned = Pose(pose.pan + self._heading, pose.tilt)
-        return self._onlooker[1].draw(turned, self._cast.figures(time), depth=False)[0]
+        return self._onlooker[1].draw(turned, self._actors.actor_poses(time), depth=False)[0]
 
     def close(self) -> None:
         self._onlooker = None

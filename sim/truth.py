@@ -5,7 +5,7 @@ from typing import NamedTuple
 from saccadia.hal.geometry import Pose
 
 
-class Target(NamedTuple):
+class TruthTarget(NamedTuple):
     """One thing in the world as seen from the head, in radians."""
 
     id: int
@@ -28,4 +28,4 @@ class Truth(NamedTuple):
     time: float
     pose: Pose
     """Where the head really points."""
-    targets: tuple[Target, ...]
+    targets: tuple[TruthTarget, ...]

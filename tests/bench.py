@@ -12,8 +12,8 @@ import numpy as np
 from saccadia.hal.clock import VirtualClock
 from saccadia.hal.contracts import Capture, Devices
 from saccadia.hal.geometry import Pinhole, Pose
-from saccadia.hal.ptu.firmware import Firmware
-from saccadia.hal.ptu.simulated import SimulatedHead
+from saccadia.hal.ptu.emulator.firmware import Firmware
+from saccadia.hal.ptu.emulator.simulated_head import SimulatedHead
 from saccadia.hal.spec import RigSpec
 
 QUICK_HEAD = {"baud": 115200, "command_s": 0.002}

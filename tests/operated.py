@@ -6,10 +6,10 @@ from itertools import islice
 from saccadia.attention.modes import Mode
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose
-from saccadia.robot.loop import closed_loop
-from saccadia.robot.policy import Decision, Policy
+from saccadia.robot.env.loop import closed_loop
+from saccadia.robot.policies.policy import Decision, Policy
 from saccadia.scenarios.envs import make_env
-from saccadia.scenarios.policies import make_policy
+from saccadia.scenarios.registry import make_policy
 
 SMALL = {"camera": {"width": 64, "height": 48}}
 

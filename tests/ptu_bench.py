@@ -8,9 +8,9 @@ import numpy as np
 from saccadia.hal.clock import VirtualClock
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose, separation
-from saccadia.hal.ptu.firmware import Firmware
+from saccadia.hal.ptu.emulator.firmware import Firmware
+from saccadia.hal.ptu.emulator.simulated_head import SimulatedHead
 from saccadia.hal.ptu.models import Quirks
-from saccadia.hal.ptu.simulated import SimulatedHead
 from saccadia.hal.spec import RigSpec
 
 FRAME_S = 1 / 30

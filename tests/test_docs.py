@@ -63,6 +63,9 @@ def test_commands_that_cannot_run_here_are_well_formed(page):
                     for flag in option.opts + option.secondary_opts
                 }
                 assert {word for word in arguments if word.startswith("--")} <= known, line
+            case ["python", "-m", module, *arguments]:
+                source = (folder / module.replace(".", "/")).with_suffix(".py").read_text()
+                assert all(word in source for word in arguments if word.startswith("--")), line
             case ["python", script, *arguments] if script.endswith(".py"):
                 source = (folder / script).read_text()
                 assert all(word in source for word in arguments if word.startswith("--")), line

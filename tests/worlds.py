@@ -7,10 +7,10 @@ from saccadia.hal.geometry import Pose
 from saccadia.hal.rig import Rig
 from saccadia.hal.spec import RigSpec
 from saccadia.sim.backend import SimBackend
-from saccadia.sim.cast import Cast
-from saccadia.sim.render.studio import Studio
-from saccadia.sim.scenery import Scenery
-from saccadia.sim.world import World
+from saccadia.sim.render.bullet_scene import BulletScene
+from saccadia.sim.world.actors import Actors
+from saccadia.sim.world.scenery import Scenery
+from saccadia.sim.world.world import World
 
 WALL = {"at": [10.1, 0, -4], "size_m": [0.2, 24, 12], "colour": "gray", "texture": "brick"}
 POST = {"at": [3, 0.9], "size_m": [0.2, 0.4, 3], "colour": "navy"}
@@ -42,7 +42,7 @@ def frames(rig, count, pan_rate=0.0):
 
 def history(world, seed, seconds, rate=20):
     """The ground truth at each of a series of times."""
-    cast = Cast(Scenery(world, Studio()), seed)
+    cast = Actors(Scenery(world, BulletScene()), seed)
     return [cast.targets(step / rate) for step in range(round(seconds * rate))]
 
 

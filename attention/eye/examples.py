@@ -6,9 +6,9 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from saccadia.attention.eye.features import features
-from saccadia.attention.eye.tracks import UNKNOWN, Grid, Track, to_grid
+from saccadia.attention.eye.recordings import UNKNOWN, GazeRecording, Grid, to_grid
 from saccadia.attention.modes import Mode
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 RATES_HZ = (30.0, 60.0, 120.0, 250.0)
 """A model has an HMM near each of these rates. The last resolves every saccade."""
@@ -24,9 +24,9 @@ _VIEWS = (
 )
 
 
-def pieces(tracks: Sequence[Track], rng: np.random.Generator) -> list[Track]:
+def pieces(tracks: Sequence[GazeRecording], rng: np.random.Generator) -> list[GazeRecording]:
     """Cut tracks into short pieces and draw a bounded number, the labelled ones first."""
-    found: list[Track] = []
+    found: list[GazeRecording] = []
     for track in tracks:
         starts = np.flatnonzero(np.diff((track.t - track.t[0]) // _PIECE_S, prepend=-1))
         found += map(track.part, map(slice, starts, [*starts[1:], None]))
@@ -35,7 +35,7 @@ def pieces(tracks: Sequence[Track], rng: np.random.Generator) -> list[Track]:
     return sorted(usable, key=lambda piece: bool((piece.labels == UNKNOWN).all()))[:_MOST_PIECES]
 
 
-def at_rate(piece: Track, rate: float, rng: np.random.Generator) -> Grid:
+def at_rate(piece: GazeRecording, rate: float, rng: np.random.Generator) -> Grid:
     """Return what a tracker at about `rate`, or the piece's own if lower, would have recorded."""
     if rate < RATES_HZ[-1]:
         stride = max(1, round(1 / rate / piece.interval()))
@@ -45,13 +45,15 @@ def at_rate(piece: Track, rate: float, rng: np.random.Generator) -> Grid:
     return to_grid(piece, RATES_HZ[-1])[0]
 
 
-def grids_near(pieces: Sequence[Track], rate: float, rng: np.random.Generator) -> list[Grid]:
+def grids_near(
+    pieces: Sequence[GazeRecording], rate: float, rng: np.random.Generator
+) -> list[Grid]:
     """Return the pieces that can be had nearer to `rate` than to any other of `RATES_HZ`."""
     grids = [at_rate(piece, rate, rng) for piece in pieces]
     return [g for g in grids if min(RATES_HZ, key=lambda hz: abs(np.log(hz * g.dt))) == rate]
 
 
-def training_set(pieces: Sequence[Track], rng: np.random.Generator) -> tuple[Array, Array]:
+def training_set(pieces: Sequence[GazeRecording], rng: np.random.Generator) -> tuple[Array, Array]:
     """Return rows of features and their labels. Every piece has an equal say, if long enough."""
     labelled = [piece for piece in pieces if (piece.labels != UNKNOWN).any()]
     quota = _MOST_EXAMPLES // (len(labelled) * len(_VIEWS))
@@ -65,7 +67,7 @@ def training_set(pieces: Sequence[Track], rng: np.random.Generator) -> tuple[Arr
     return np.concatenate(rows), np.concatenate(labels)
 
 
-def _degraded(piece: Track, rng: np.random.Generator) -> Track:
+def _degraded(piece: GazeRecording, rng: np.random.Generator) -> GazeRecording:
     """Return a piece with faster pursuit, another scale, more noise and dropped samples."""
     size = len(piece.t)
     steps = np.nan_to_num(np.diff(piece.gaze_deg, prepend=np.nan))
@@ -76,4 +78,4 @@ def _degraded(piece: Track, rng: np.random.Generator) -> Track:
     gaze = (piece.gaze_deg + faster) * np.exp(rng.uniform(-0.3, 0.4)) + noise
     dropped = rng.random(size) < 0.15 * rng.random() ** 3
     dropped[np.isfinite(gaze).argmax()] = False
-    return Track(piece.t, np.where(dropped, np.nan, gaze), piece.labels)
+    return GazeRecording(piece.t, np.where(dropped, np.nan, gaze), piece.labels)

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from saccadia.attention.eye.tracks import Grid, runs
-from saccadia.hal.arrays import Array
+from saccadia.attention.eye.recordings import Grid, runs
+from saccadia.hal.support.arrays import Array
 
 FEATURE_COUNT = 104
 CONTEXT_S = 5.0

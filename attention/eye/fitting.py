@@ -12,9 +12,9 @@ from saccadia.attention.eye.hmm import Hmm
 from saccadia.attention.eye.model import GazeModel, load_model
 from saccadia.attention.eye.network import EPOCHS, Network, train_network
 from saccadia.attention.eye.noise import process_noise
-from saccadia.attention.eye.tracks import UNKNOWN, Grid, Track
+from saccadia.attention.eye.recordings import UNKNOWN, GazeRecording, Grid
 from saccadia.attention.modes import Mode
-from saccadia.hal.errors import InputError
+from saccadia.hal.support.errors import InputError
 
 STAGES = EPOCHS + len(RATES_HZ)
 """How often a fit reports progress, at most."""
@@ -37,7 +37,7 @@ _FIRST_MEANS = np.array(
 
 
 def fit_model(
-    tracks: Sequence[Track],
+    tracks: Sequence[GazeRecording],
     seed: int = 0,
     base: GazeModel | None = None,
     advance: Callable[[], object] = int,

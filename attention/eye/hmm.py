@@ -8,10 +8,10 @@ from hmmlearn.hmm import GMMHMM
 from pydantic import Field, model_validator
 
 from saccadia.attention.dynamics import Kernel, Probabilities, rescale_kernel
-from saccadia.attention.eye.tracks import ARTEFACT, UNKNOWN
+from saccadia.attention.eye.recordings import ARTEFACT, UNKNOWN
 from saccadia.attention.modes import Mode
-from saccadia.hal.arrays import Array
-from saccadia.hal.settings import Settings
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.settings import Settings
 
 COMPONENTS = 3
 _VARIANCE_FLOOR = 0.01

@@ -10,12 +10,12 @@ from saccadia.attention.dynamics import MODEL_FORMAT, SHIPPED_MODEL, Dynamics, r
 from saccadia.attention.eye.features import CONTEXT_S, features
 from saccadia.attention.eye.hmm import Hmm
 from saccadia.attention.eye.network import Network
+from saccadia.attention.eye.recordings import UNKNOWN, GazeRecording, to_grid
 from saccadia.attention.eye.saccades import evident_saccades
-from saccadia.attention.eye.tracks import UNKNOWN, Track, to_grid
 from saccadia.attention.modes import Mode
-from saccadia.hal.arrays import Array
-from saccadia.hal.files import write_atomically
-from saccadia.hal.settings import Settings
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.files import write_atomically
+from saccadia.hal.support.settings import Settings
 
 _BLOCK_STEPS = 32_768
 
@@ -35,7 +35,7 @@ class GazeModel(Settings):
         """Return the HMM whose rate is nearest to a step of `dt` seconds."""
         return min(self.hmms, key=lambda hmm: abs(np.log(hmm.rate_hz * dt)))
 
-    def label(self, track: Track, advance: Callable[[int], object] = int) -> Array:
+    def label(self, track: GazeRecording, advance: Callable[[int], object] = int) -> Array:
         """Return each sample's `Mode`, or `UNKNOWN` where it is lost.
 
         Args:

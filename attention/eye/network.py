@@ -11,9 +11,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from saccadia.attention.eye.features import FEATURE_COUNT
-from saccadia.attention.eye.tracks import ARTEFACT
-from saccadia.hal.arrays import Array
-from saccadia.hal.settings import Settings
+from saccadia.attention.eye.recordings import ARTEFACT
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.settings import Settings
 
 EPOCHS = 12
 _HIDDEN = (128, 48)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from saccadia.attention.eye.tracks import Grid, runs
+from saccadia.attention.eye.recordings import Grid, runs
 from saccadia.attention.modes import Mode
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 _LAG_S = 0.07
 _FEWEST = 5

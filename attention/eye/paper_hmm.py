@@ -11,9 +11,9 @@ import numpy as np
 
 from saccadia.attention.eye.examples import at_rate, pieces
 from saccadia.attention.eye.hmm import Hmm
-from saccadia.attention.eye.tracks import Track
-from saccadia.hal.arrays import Array
-from saccadia.hal.errors import InputError
+from saccadia.attention.eye.recordings import GazeRecording
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.errors import InputError
 
 _MOST_SAMPLES = 60_000
 _ROUNDS = 30
@@ -32,7 +32,7 @@ class PaperFit(NamedTuple):
     """The recording's own label of each sample, which the fit never saw."""
 
 
-def fit_paper_hmm(tracks: Sequence[Track], seed: int = 0) -> PaperFit:
+def fit_paper_hmm(tracks: Sequence[GazeRecording], seed: int = 0) -> PaperFit:
     """Fit three states of three Gaussians each, on gaze slowed to the paper's 30 Hz."""
     rng = np.random.default_rng(seed)
     grids = [at_rate(piece, _RATE_HZ, rng) for piece in pieces(tracks, rng)]

@@ -9,8 +9,8 @@ and back round a long loss, but a saccade goes straight to a new place and stays
 import numpy as np
 from scipy.ndimage import binary_closing
 
-from saccadia.attention.eye.tracks import Grid, runs
-from saccadia.hal.arrays import Array
+from saccadia.attention.eye.recordings import Grid, runs
+from saccadia.hal.support.arrays import Array
 
 _LAG_S = 0.008
 _SPEED_DEG_S = 75.0

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from saccadia.attention.search.gates import Remaining
+from saccadia.attention.search.gates import RemainingUtility
 from saccadia.attention.search.mosaic import Mosaic
 from saccadia.attention.search.settings import SearchSettings
 from saccadia.attention.search.tour import first_stop
 from saccadia.attention.search.utility import Steps, analyse
 from saccadia.attention.zones import Zone, ignored
-from saccadia.hal.arrays import Array
 from saccadia.hal.geometry import Pinhole, Pose, to_directions
 from saccadia.hal.limits import Limits
+from saccadia.hal.support.arrays import Array
 
 _GROWTH = 1.005
 _STALE_STEPS = 300
@@ -67,7 +67,7 @@ class Explorer:
         self._overlay = camera.resized(_OVERLAY_WIDTH, height)
         self._overlay_pixels = np.indices((_OVERLAY_WIDTH, height)).T
         self._looks: list[tuple[int, int]] = []
-        self._remaining: Remaining | None = None
+        self._remaining: RemainingUtility | None = None
         self._planning: Steps[None] | None = None
         self._planned_cells = self._plan_age = 0
         self._top_gain = 1.0
@@ -122,7 +122,7 @@ class Explorer:
         yield
         analysis = yield from analyse(scene, self._settings)
         yield
-        remaining = Remaining(analysis, self._settings.fovea, self._permitted & scene.seen)
+        remaining = RemainingUtility(analysis, self._settings.fovea, self._permitted & scene.seen)
         top_gain = float(remaining.gain.max())
         # Looks that end meanwhile join the list, so the loop catches them too.
         for count, look in enumerate(self._looks, 1):
@@ -144,7 +144,7 @@ class Explorer:
         best = np.argsort(-revealed / seconds, kind="stable")[:_OUTLOOKS]
         return cells[best], revealed[best]
 
-    def _is_spent(self, remaining: Remaining) -> bool:
+    def _is_spent(self, remaining: RemainingUtility) -> bool:
         left, whole = (
             u[self._permitted].sum() for u in (remaining.utility, remaining.analysis.utility)
         )

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saccadia.hal.arrays import Array
 from saccadia.hal.geometry import Pinhole, Pose, to_directions, to_rays
+from saccadia.hal.support.arrays import Array
 
 _STRAIGHT_AHEAD = Pose()
 _PATCH = math.radians(0.5)
@@ -19,7 +19,7 @@ _DEPTH_NOISE = 0.05
 _SHORTEST_FIXATION_S = 0.06
 
 
-class Sight(NamedTuple):
+class LineOfSight(NamedTuple):
     """The gaze gate of one frame, as seen from the head."""
 
     pan: float
@@ -59,7 +59,7 @@ def sight(
     depth: Array | None,
     eye: Pose = _STRAIGHT_AHEAD,
     eye_offset_px: float = 0.0,
-) -> Sight:
+) -> LineOfSight:
     """Find what is looked at in one frame.
 
     Args:
@@ -79,7 +79,7 @@ def sight(
         if len(known := np.sort(patch[patch > 0])):
             distance = float(known[len(known) // 2]) * math.hypot(*ray)
     pan, tilt = to_directions(ray).tolist()
-    return Sight(pan, tilt, distance)
+    return LineOfSight(pan, tilt, distance)
 
 
 def gaze_path(times: Array, sights: Array, shift: float, places: Array | None = None) -> GazePath:
@@ -87,7 +87,7 @@ def gaze_path(times: Array, sights: Array, shift: float, places: Array | None = 
 
     Args:
         times: Rising, in seconds.
-        sights: (n, 3), the fields of each frame's `Sight`.
+        sights: (n, 3), the fields of each frame's `LineOfSight`.
         shift: The least speed of a shift, in radians a second.
         places: (n, 3), where the head was in metres; by default it only turned.
     """

@@ -8,7 +8,7 @@ import numpy as np
 
 from saccadia.attention.search.utility import Analysis
 from saccadia.attention.search.zones import blur
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 MAX_GATES = 1000
 
@@ -24,7 +24,7 @@ _FAMILIAR = 0.75
 Window = tuple[slice, slice]
 
 
-class Gate(NamedTuple):
+class GazeGate(NamedTuple):
     """A cell to look at."""
 
     row: int
@@ -33,7 +33,7 @@ class Gate(NamedTuple):
     """The share of the scene's expected utility that looking there uses up."""
 
 
-class Remaining:
+class RemainingUtility:
     """The expected utility that looking has not yet used up.
 
     Args:
@@ -52,7 +52,7 @@ class Remaining:
         self.gain = self._gain((slice(None), slice(None)))
         """What a gate at each cell would gain."""
 
-    def look(self, row: int, column: int) -> Gate:
+    def look(self, row: int, column: int) -> GazeGate:
         """Use up the utility under the fovea, and some of that nearby on the same thing."""
         reach = 2.5 * _MEMORY * self._radius
         window = _around(row, column, reach)
@@ -71,9 +71,9 @@ class Remaining:
         wider = _around(row, column, reach + 3 * _ACUITY * self._radius)
         top, left = (inner.start - outer.start for inner, outer in zip(window, wider, strict=True))
         self.gain[window] = self._gain(wider)[top:, left:][: kept.shape[0], : kept.shape[1]]
-        return Gate(row, column, float(before - self.utility[window].sum()))
+        return GazeGate(row, column, float(before - self.utility[window].sum()))
 
-    def take_best(self) -> Gate | None:
+    def take_best(self) -> GazeGate | None:
         """Look where the gain is greatest; return None when there is nothing to gain."""
         row, column = divmod(int(self.gain.argmax()), self.gain.shape[1])
         return self.look(*self.settle(row, column)) if self.gain[row, column] > 0 else None
@@ -99,12 +99,14 @@ class Remaining:
         return gain
 
 
-def choose_gates(remaining: Remaining, share: float, count: int | None = None) -> list[Gate]:
+def choose_gates(
+    remaining: RemainingUtility, share: float, count: int | None = None
+) -> list[GazeGate]:
     """Take gates, best first: `count` of them, or else until they use up `share` of the utility.
 
     There are fewer when nothing is left to look at.
     """
-    gates: list[Gate] = []
+    gates: list[GazeGate] = []
     used = 0.0
     while (count or used < share) and len(gates) < (count or MAX_GATES):
         if (gate := remaining.take_best()) is None:

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from saccadia.attention.search.scene import Scene, cell_angle, mean_nearness, nearness_sums
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base, to_rays
+from saccadia.hal.support.arrays import Array, Image
 
 _OVERSAMPLING = 1.5
 

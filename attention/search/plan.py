@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saccadia.attention.search.gates import MAX_GATES, Remaining, choose_gates
+from saccadia.attention.search.gates import MAX_GATES, RemainingUtility, choose_gates
 from saccadia.attention.search.scene import Scene
 from saccadia.attention.search.settings import SearchSettings
 from saccadia.attention.search.tour import saccades, short_tour
 from saccadia.attention.search.utility import Analysis, analyse, finish
-from saccadia.hal.arrays import Array, Image
-from saccadia.hal.errors import InputError
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.limits import Limits
 from saccadia.hal.spec import CameraSpec
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.hal.support.errors import InputError
 
 _SATURATION = 2.0
 """Low, so that each thing in a picture gets a gate before the most patterned gets several."""
@@ -98,7 +98,7 @@ def plan_search(
             raise InputError("every depth is missing: leave the depth out to plan from colour")
     scene = Scene.of_picture(image, depth, camera, settings.fovea)
     analysis = finish(analyse(scene, settings, _SATURATION))
-    chosen = choose_gates(Remaining(analysis, settings.fovea), settings.share, gates)
+    chosen = choose_gates(RemainingUtility(analysis, settings.fovea), settings.share, gates)
 
     cells = np.array([(gate.column, gate.row) for gate in chosen])
     pixels = ((cells + 0.5) * np.divide(image.shape[1::-1], scene.seen.shape[::-1])).astype(int)

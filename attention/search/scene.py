@@ -7,8 +7,8 @@ from typing import Self
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.support.arrays import Array, Image
 
 MAX_CELLS = 250_000
 _CELLS_IN_FOVEA_RADIUS = 7

@@ -4,7 +4,7 @@ import math
 
 from pydantic import Field
 
-from saccadia.hal.settings import Settings
+from saccadia.hal.support.settings import Settings
 
 
 class SearchSettings(Settings):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from saccadia.hal.arrays import Array
 from saccadia.hal.geometry import Pose
 from saccadia.hal.limits import Limits
+from saccadia.hal.support.arrays import Array
 
 _PATIENCE_S = 10.0
 """The time constant with which a later gain counts for less."""

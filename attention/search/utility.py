@@ -15,7 +15,7 @@ from saccadia.attention.search import zones
 from saccadia.attention.search.scene import Scene
 from saccadia.attention.search.settings import SearchSettings
 from saccadia.attention.search.zones import Sectors
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
 _Result = TypeVar("_Result")
 

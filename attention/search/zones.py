@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
+from saccadia.hal.support.arrays import Array, Image
 
 _LIGHTNESS = 0.5
 """Its weight beside hue: shading changes lightness where there is no new thing."""

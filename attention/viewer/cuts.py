@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
+from saccadia.hal.support.arrays import Array, Image
 
 _THUMBNAIL = (24, 16)
 _LEAST_CHANGE = 12.0

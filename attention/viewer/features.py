@@ -13,7 +13,7 @@ from saccadia.attention.itti import itti_koch
 from saccadia.attention.maps import resize
 from saccadia.attention.motion import CELL_PX, Motion
 from saccadia.attention.viewer.faces import SIDE_STEP_PX, FaceFinder
-from saccadia.hal.arrays import Array, Image
+from saccadia.hal.support.arrays import Array, Image
 
 _FACE_CELL_PX = 8
 """Faces are sought at this many pixels a cell."""

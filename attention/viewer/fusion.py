@@ -11,10 +11,10 @@ from pydantic import Field, field_validator
 from saccadia.attention.motion import Motion
 from saccadia.attention.viewer.faces import FaceFinder
 from saccadia.attention.viewer.features import CENTRE_CUES, CUES, FRAMING_CUES, SceneCues
-from saccadia.hal.arrays import Array, Image
-from saccadia.hal.errors import unknown
 from saccadia.hal.geometry import Pinhole
-from saccadia.hal.settings import Settings
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.hal.support.errors import unknown
+from saccadia.hal.support.settings import Settings
 
 SHIPPED_FUSION = Path(__file__).with_name("fusion.json")
 _RIDGE = 0.02

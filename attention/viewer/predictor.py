@@ -13,11 +13,17 @@ from saccadia.attention.maps import resize
 from saccadia.attention.modes import Mode
 from saccadia.attention.motion import CELL_PX
 from saccadia.attention.presets import PRESETS
+from saccadia.attention.viewer.attention_models import (
+    Pictures,
+    Plugins,
+    RobotModel,
+    ViewerModel,
+    ViewerSettings,
+)
 from saccadia.attention.viewer.cuts import CutDetector
-from saccadia.attention.viewer.minds import Pictures, Plugins, RobotMind, ViewerMind, ViewerSettings
-from saccadia.hal.arrays import Array, Image
-from saccadia.hal.errors import InputError, unknown
 from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.hal.support.errors import InputError, unknown
 
 _CELLS = 64 * 36
 _MOST_ASPECT = 4
@@ -81,9 +87,9 @@ class Predictor:
         camera = Pinhole.from_fov(*self._small_size, math.radians(fov_deg))
         plugins = Plugins(load_cue(saliency), load_cue(cue), model)
         self.mind = (
-            ViewerMind(ViewerSettings.parse(settings or {}, preset), camera, plugins)
+            ViewerModel(ViewerSettings.parse(settings or {}, preset), camera, plugins)
             if preset == "viewer"
-            else RobotMind(PRESETS[preset].updated(settings or {}, preset), camera, plugins)
+            else RobotModel(PRESETS[preset].updated(settings or {}, preset), camera, plugins)
         )
         self._cuts = CutDetector()
         self._gaze = GazeState()

@@ -13,8 +13,8 @@ from saccadia.attention.maps import resize, unit_range
 from saccadia.attention.maxima import local_maxima
 from saccadia.attention.modes import Mode
 from saccadia.attention.motion import CELL_PX
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.support.arrays import Array, Image
 
 _PEAKS = 6
 _TARGET_RADIUS_CELLS = 2

@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from saccadia.hal.settings import Settings
+from saccadia.hal.support.settings import Settings
 
 
-class Model(NamedTuple):
+class UnitModel(NamedTuple):
     """What sets one kind of unit apart."""
 
     version: str
@@ -26,9 +26,9 @@ _E_SERIES = (
 )
 
 MODELS = {
-    "d46-17": Model(_D_SERIES, 185.1428, (-3090, 3090), (-907, 604)),
-    "d46-70": Model(_D_SERIES, 46.2857, (-12360, 12360), (-3628, 2416)),
-    "e46-17": Model(_E_SERIES, 185.142857, (-3090, 3090), (-907, 604), e_series=True),
+    "d46-17": UnitModel(_D_SERIES, 185.1428, (-3090, 3090), (-907, 604)),
+    "d46-70": UnitModel(_D_SERIES, 46.2857, (-12360, 12360), (-3628, 2416)),
+    "e46-17": UnitModel(_E_SERIES, 185.142857, (-3090, 3090), (-907, 604), e_series=True),
 }
 
 

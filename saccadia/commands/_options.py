@@ -38,6 +38,6 @@ overrides = click.option(
 
 def given_settings(config: Path | None, overrides: Iterable[str]) -> dict[str, Any]:
     """Return the tables of `--config` with each `--set` laid over them."""
-    from saccadia.hal.settings import merge, parse_overrides, read_toml
+    from saccadia.hal.support.settings import merge, parse_overrides, read_toml
 
     return merge(read_toml(config) if config else {}, parse_overrides(overrides))

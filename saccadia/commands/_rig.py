@@ -41,7 +41,7 @@ class ChosenRig(NamedTuple):
     def measure(self) -> "RigSpec":
         """Move the head a little, and return the rig's description as measured."""
         from saccadia.hal.real import EMULATOR
-        from saccadia.robot import calibration, hardware
+        from saccadia.robot.calibration import calibration, hardware
 
         if self.scenario is None:
             return hardware.measure(self.spec)
@@ -62,11 +62,11 @@ def choose_rig(
     earlier: "RigSpec | None" = None,
 ) -> ChosenRig:
     """Lay the options over the rig file, and that over an `earlier` description."""
-    from saccadia.hal.errors import InputError
     from saccadia.hal.real import EMULATOR
-    from saccadia.hal.redact import is_redacted
-    from saccadia.hal.settings import merge, parse_overrides
     from saccadia.hal.spec import load_rig
+    from saccadia.hal.support.errors import InputError
+    from saccadia.hal.support.redact import is_redacted
+    from saccadia.hal.support.settings import merge, parse_overrides
     from saccadia.scenarios.envs import resolve_rig
     from saccadia.scenarios.scenario import load_scenario
 

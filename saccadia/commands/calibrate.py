@@ -7,7 +7,7 @@ import click
 
 from saccadia.commands._options import PATH, overwrite
 from saccadia.commands._rig import choose_rig, rig_options
-from saccadia.hal.errors import InputError
+from saccadia.hal.support.errors import InputError
 
 if TYPE_CHECKING:
     from saccadia.hal.spec import RigSpec
@@ -29,9 +29,9 @@ def command(upside_down: bool, out: Path, overwrite: bool, **options: Any) -> No
     is a simulated one. With --overwrite, the file's limits are obeyed, and all in it that is not
     measured is kept.
     """
-    from saccadia.hal.files import write_atomically
     from saccadia.hal.spec import rig_toml
-    from saccadia.scenarios.output import check_folder, claim_file
+    from saccadia.hal.support.files import write_atomically
+    from saccadia.scenarios.reporting.output import check_folder, claim_file
 
     check_folder(out.parent, [out.name], overwrite, [options["scenario"]])
     earlier = _earlier_rig(out)
@@ -80,8 +80,8 @@ def _earlier_rig(path: Path) -> "RigSpec":
 
 def _without_secrets(spec: "RigSpec", earlier: "RigSpec") -> "RigSpec":
     """Leave out each address that may hold a secret, unless the user had put it in this file."""
-    from saccadia.hal.files import is_file
-    from saccadia.hal.redact import redact
+    from saccadia.hal.support.files import is_file
+    from saccadia.hal.support.redact import redact
 
     for table, key, option in (
         ("camera", "source", "--camera"),

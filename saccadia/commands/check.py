@@ -21,7 +21,7 @@ def command(reset: bool, **options: Any) -> None:
     With a camera, the head turns a few degrees each way. With a SCENARIO or
     `--ptu emulator`, the rig is a simulated one.
     """
-    from saccadia.robot.check import check_devices, check_motion
+    from saccadia.robot.calibration.check import check_devices, check_motion
 
     rig = choose_rig(**options)
     if rig.scenario is None:

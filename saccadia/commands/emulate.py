@@ -69,11 +69,11 @@ def command(
     import numpy as np
 
     from saccadia.hal.clock import WallClock
-    from saccadia.hal.ptu.emulator import Emulator
-    from saccadia.hal.ptu.firmware import Firmware
+    from saccadia.hal.ptu.emulator.emulator import Emulator
+    from saccadia.hal.ptu.emulator.firmware import Firmware
     from saccadia.hal.ptu.models import MODELS, Quirks
-    from saccadia.hal.settings import parse_overrides
     from saccadia.hal.spec import HeadSpec
+    from saccadia.hal.support.settings import parse_overrides
 
     if head["command_s"] is None:
         head["command_s"] = 0.004 if MODELS[head["model"]].e_series else HeadSpec().command_s
@@ -102,8 +102,8 @@ def command(
 
 
 def _read_fault(text: str) -> tuple[float, Any]:
-    from saccadia.hal.errors import InputError, unknown
-    from saccadia.hal.ptu.firmware import Fault
+    from saccadia.hal.ptu.emulator.firmware import Fault
+    from saccadia.hal.support.errors import InputError, unknown
 
     kind, _, seconds = text.lower().partition("@")
     if kind not in get_args(Fault):

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from saccadia.commands import _options
-from saccadia.hal.errors import SaccadiaError
+from saccadia.hal.support.errors import SaccadiaError
 
 
 @click.command("eval")
@@ -59,11 +59,11 @@ def command(
     With no SCENARIO it takes every built-in one. Run it again to resume, or to add seeds,
     scenarios or policies to the same --out.
     """
-    from saccadia.hal.files import files_named
-    from saccadia.hal.redact import redact
-    from saccadia.scenarios.eval_report import headline_tables, write_report
-    from saccadia.scenarios.evaluation import FAILURES, REPORT, evaluate, plan_episodes
-    from saccadia.scenarios.intervals import Scores
+    from saccadia.hal.support.files import files_named
+    from saccadia.hal.support.redact import redact
+    from saccadia.scenarios.benchmark.evaluation import FAILURES, REPORT, evaluate, plan_episodes
+    from saccadia.scenarios.benchmark.intervals import Scores
+    from saccadia.scenarios.benchmark.report import headline_tables, write_report
 
     episodes = plan_episodes(
         scenarios,

@@ -40,8 +40,8 @@ def command(
     `run`, `predict` and `label` take the result as --model.
     """
     from saccadia.attention.modes import Mode
-    from saccadia.scenarios.gaze_model import fit_gaze, gaze_files_at
-    from saccadia.scenarios.output import claim_file
+    from saccadia.scenarios.eyetracking.gaze_model import fit_gaze, gaze_files_at
+    from saccadia.scenarios.reporting.output import claim_file
 
     claim_file(out, overwrite, inputs=[file for path in gaze for file in gaze_files_at(path)])
     model = fit_gaze(

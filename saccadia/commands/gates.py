@@ -30,7 +30,7 @@ def command(config: Path | None, overrides: tuple[str, ...], **given: Any) -> No
     eye_pan_deg, eye_tilt_deg, x_m, y_m and z_m.
     """
     from saccadia.attention.search.settings import SearchSettings
-    from saccadia.scenarios.sequence import find_gates
+    from saccadia.scenarios.search.sequence import find_gates
 
     settings = SearchSettings.parse(_options.given_settings(config, overrides))
     gaze = find_gates(settings=settings, progress=True, inputs=[config], **given)

@@ -34,7 +34,7 @@ def command(
     GAZE is a CSV file with the columns t, x and y, or a Pupil Core, Pupil Cloud, Tobii or EyeLink
     export. The result holds its rows, in order, plus `mode`, which is empty where gaze was lost.
     """
-    from saccadia.scenarios.gaze_model import label_file
+    from saccadia.scenarios.eyetracking.gaze_model import label_file
 
     counts = label_file(
         gaze,

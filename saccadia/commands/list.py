@@ -8,7 +8,7 @@ from saccadia import gymnasium_id
 @click.command("list")
 def command() -> None:
     """List the scenarios, policies and presets."""
-    from saccadia.scenarios.policies import POLICIES, PRESET_SUMMARIES
+    from saccadia.scenarios.registry import POLICIES, PRESET_SUMMARIES
     from saccadia.scenarios.scenario import builtin_names, load_scenario
 
     sections = {

@@ -16,9 +16,9 @@ from saccadia.commands import _options, _viewer
 @_options.overwrite
 def command(video: Path, out: Path, maps: bool, overwrite: bool, **given: Any) -> None:
     """Predict where a viewer would look in VIDEO, from past frames only."""
-    from saccadia.hal.files import files_named
-    from saccadia.hal.video import Video
-    from saccadia.scenarios.predict import SCANPATH_FILE, saved, watch
+    from saccadia.hal.cameras.video import Video
+    from saccadia.hal.support.files import files_named
+    from saccadia.scenarios.viewing.predict import SCANPATH_FILE, saved, watch
 
     options = _viewer.resolve(**given)
     inputs = files_named([video, given, options])

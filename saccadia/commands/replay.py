@@ -26,7 +26,7 @@ def command(**options: Any) -> None:
 
     FILE is the run.mcap of `saccadia run --record`. The settings are as recorded, unless changed.
     """
-    from saccadia.scenarios.replay import replay
+    from saccadia.scenarios.runs.replay import replay
 
     outcome = replay(progress=True, **options)
     if not outcome.differing:

@@ -43,9 +43,9 @@ def command(out: Path, live: bool, listen: str | None, show: bool, **options: An
 
     SCENARIO is a built-in name or a TOML file. To repeat a run, give its summary.json as --config.
     """
-    from saccadia.scenarios.results import REPORT
-    from saccadia.scenarios.run import run
-    from saccadia.scenarios.run_report import headlines
+    from saccadia.scenarios.runs.report import headlines
+    from saccadia.scenarios.runs.results import REPORT
+    from saccadia.scenarios.runs.run import run
 
     def announce(url: str) -> None:
         click.echo(f"Live page: {url}")

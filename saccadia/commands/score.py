@@ -32,7 +32,7 @@ def command(
 
     Each video needs a gaze file of its name beside it, as in a.mp4 and a.csv.
     """
-    from saccadia.scenarios.score import score
+    from saccadia.scenarios.viewing.score import score
 
     options = _viewer.resolve(**given)
     table = score(source, out, gaze=gaze, maps=maps, overwrite=overwrite, **options)

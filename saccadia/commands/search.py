@@ -27,7 +27,7 @@ from saccadia.commands._options import PATH
 def command(config: Path | None, overrides: tuple[str, ...], no_report: bool, **given: Any) -> None:
     """Plan where to look in an RGB-D picture or a stereo pair."""
     from saccadia.attention.search.settings import SearchSettings
-    from saccadia.scenarios.search import search_picture
+    from saccadia.scenarios.search.picture import search_picture
 
     settings = SearchSettings.parse(_options.given_settings(config, overrides))
     plan = search_picture(settings=settings, report=not no_report, inputs=[config], **given)

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from saccadia.hal.errors import SaccadiaError
+from saccadia.hal.support.errors import SaccadiaError
 
 
 def has_pybullet() -> bool:

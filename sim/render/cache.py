@@ -21,7 +21,7 @@ class _Sized(Protocol):
 _Entry = TypeVar("_Entry", bound=_Sized)
 
 
-class Store:
+class LruCache:
     """Keeps the entries that were used last, up to a number of bytes."""
 
     def __init__(self, budget_bytes: int) -> None:
@@ -49,4 +49,4 @@ class Store:
             self._held = 0
 
 
-PICTURES = Store(BUDGET_BYTES)
+PICTURES = LruCache(BUDGET_BYTES)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import cv2
 
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base
-from saccadia.sim.cast import Figure
-from saccadia.sim.render.cards import bodies_of
-from saccadia.sim.render.studio import centred_lens
-from saccadia.sim.scenery import Scenery
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.sim.render.bullet_scene import centred_camera
+from saccadia.sim.render.impostors import bodies_of
 from saccadia.sim.shapes.mesh import turning
+from saccadia.sim.world.actors import ActorPose
+from saccadia.sim.world.scenery import Scenery
 
 
 class DirectRenderer:
@@ -25,27 +25,27 @@ class DirectRenderer:
         self._scenery.bodies()
 
     def draw(
-        self, pose: Pose, figures: Sequence[Figure], depth: bool
+        self, pose: Pose, actor_poses: Sequence[ActorPose], depth: bool
     ) -> tuple[Image, Array | None]:
         """Return the RGB picture and, if asked for, float32 metres along the view."""
-        picture, depths = self._shoot(pose, self._arrange(figures), 0.0)
+        picture, depths = self._shoot(pose, self._arrange(actor_poses), 0.0)
         return picture, depths if depth else None
 
     def draw_pair(
-        self, pose: Pose, figures: Sequence[Figure], baseline_m: float
+        self, pose: Pose, actor_poses: Sequence[ActorPose], baseline_m: float
     ) -> tuple[Image, Array, Image]:
         """Return the picture, its depth, and the picture from `baseline_m` to the right."""
-        bodies = self._arrange(figures)
+        bodies = self._arrange(actor_poses)
         return *self._shoot(pose, bodies, 0.0), self._shoot(pose, bodies, baseline_m)[0]
 
-    def _arrange(self, figures: Sequence[Figure]) -> list[int]:
-        studio, copies = self._scenery.studio, Counter[str]()
+    def _arrange(self, actor_poses: Sequence[ActorPose]) -> list[int]:
+        scene, copies = self._scenery.scene, Counter[str]()
         shown = list(self._scenery.bodies())
-        for _, model, x, y, z, heading, swing in figures:
+        for _, model, x, y, z, heading, swing in actor_poses:
             for part in model.parts:
-                bodies = bodies_of(studio, model, part, copies[model.key])
+                bodies = bodies_of(scene, model, part, copies[model.key])
                 at = turning(heading) @ part.motion(swing)[:3, 3] + (x, y, z)
-                studio.place(bodies, at.tolist(), heading, part.gain * swing)
+                scene.place(bodies, at.tolist(), heading, part.gain * swing)
                 shown += bodies
             copies[model.key] += 1
         return shown
@@ -54,6 +54,6 @@ class DirectRenderer:
         camera, axes = self._camera, rotation_camera_to_base(pose)
         forward, left, up = self._scenery.world.lens_offset_m
         eye = self._scenery.eye + axes @ (right_m - left, -up, forward)
-        lens = centred_lens(eye, axes, camera.focal_px, camera.width, camera.height)
-        rgba, depths = self._scenery.studio.shoot(bodies, lens)
+        lens = centred_camera(eye, axes, camera.focal_px, camera.width, camera.height)
+        rgba, depths = self._scenery.scene.shoot(bodies, lens)
         return cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), depths

@@ -1,18 +1,18 @@
-"""The fast renderer: warped tiles of scenery, with actors' cards laid over them by depth."""
+"""The fast renderer: warped tiles of scenery, with actors' impostors laid over them by depth."""
 
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base
-from saccadia.sim.cast import Figure
-from saccadia.sim.render.cards import CLEAR, CLEAR_WORD, Card
-from saccadia.sim.render.cutouts import Cutouts, Layout
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.sim.render.impostors import CLEAR, CLEAR_WORD, Impostor
+from saccadia.sim.render.layout import Layout, LayoutBuilder
 from saccadia.sim.render.tiles import Tiles, range_code
-from saccadia.sim.render.warping import landings
-from saccadia.sim.scenery import Scenery
+from saccadia.sim.render.warping import footprints
+from saccadia.sim.world.actors import ActorPose
+from saccadia.sim.world.scenery import Scenery
 
 _PREPARED_PIXELS = 800_000
 """About half a second's worth of tiles."""
@@ -26,7 +26,7 @@ class TiledRenderer:
     def __init__(self, scenery: Scenery, camera: Pinhole, eye: Array) -> None:
         self._camera = camera
         self._tiles = Tiles(scenery, camera, eye)
-        self._cutouts = Cutouts(scenery.studio, camera, eye)
+        self._layout_builder = LayoutBuilder(scenery.scene, camera, eye)
         self._backdrop: tuple[Pose, Image, Array] | None = None
         x, y = (
             np.arange(side, dtype=np.float32) - (side - 1) / 2
@@ -39,7 +39,7 @@ class TiledRenderer:
         self._tiles.prepare(pose, _PREPARED_PIXELS * (4 if thoroughly else 1))
 
     def draw(
-        self, pose: Pose, figures: Sequence[Figure], depth: bool
+        self, pose: Pose, actor_poses: Sequence[ActorPose], depth: bool
     ) -> tuple[Image, Array | None]:
         """Return the RGB picture and, if asked for, float32 metres along the view."""
         if self._backdrop is None or self._backdrop[0] != pose:
@@ -47,30 +47,30 @@ class TiledRenderer:
             self._backdrop = pose, colours, cv2.extractChannel(colours, 3)
         _, view, codes = self._backdrop
         depths = self._tiles.ranges(pose) / self._range_per_depth if depth else None
-        if layout := self._cutouts.lay_out(rotation_camera_to_base(pose), figures):
+        if layout := self._layout_builder.lay_out(rotation_camera_to_base(pose), actor_poses):
             view = view.copy()
             self._overlay(layout, view, codes, depths)
         return cv2.cvtColor(view, cv2.COLOR_RGBA2RGB), depths
 
     def draw_pair(
-        self, pose: Pose, figures: Sequence[Figure], baseline_m: float
+        self, pose: Pose, actor_poses: Sequence[ActorPose], baseline_m: float
     ) -> tuple[Image, Array, Image]:
         """Return the picture, its depth, and the picture from `baseline_m` to the right."""
-        left, depths = self.draw(pose, figures, depth=True)
+        left, depths = self.draw(pose, actor_poses, depth=True)
         assert depths is not None
         disparity = self._camera.focal_px * baseline_m / np.maximum(depths, 0.05)
         return left, depths, _from_the_right(left, disparity)
 
     def _overlay(self, layout: Layout, view: Image, codes: Array, depths: Array | None) -> None:
-        for index, box, warp in landings(layout.sheets, self._camera.width, self._camera.height):
-            card, (left, top, right, bottom) = layout.cards[index], box
-            if card.is_flat and cv2.determinant(warp) < 1e-9:
+        for index, box, warp in footprints(layout.quads, self._camera.width, self._camera.height):
+            impostor, (left, top, right, bottom) = layout.impostors[index], box
+            if impostor.is_flat and cv2.determinant(warp) < 1e-9:
                 continue  # It shows its back.
             window, size = (slice(top, bottom), slice(left, right)), (right - left, bottom - top)
-            patch = cv2.warpPerspective(card.rgba, warp, size, None, cv2.INTER_LINEAR, 0, CLEAR)
+            patch = cv2.warpPerspective(impostor.rgba, warp, size, None, cv2.INTER_LINEAR, 0, CLEAR)
             scenery, limit = codes[window], layout.codes[index] - _CODE_SLACK
-            if card.is_flat and 8 * size[0] > self._camera.width:
-                limits = self._codes_across(warp, layout.sheets[index], window)
+            if impostor.is_flat and 8 * size[0] > self._camera.width:
+                limits = self._codes_across(warp, layout.quads[index], window)
                 np.putmask(patch.view(np.uint32), scenery < limits, CLEAR_WORD)
             elif cv2.minMaxLoc(scenery)[0] < limit:
                 np.putmask(patch.view(np.uint32), scenery < limit, CLEAR_WORD)
@@ -78,25 +78,25 @@ class TiledRenderer:
             through = cv2.cvtColor(cv2.extractChannel(patch, 3), cv2.COLOR_GRAY2RGBA)
             cv2.add(cv2.multiply(behind, through, through, 1 / 255), patch, behind)
             if depths is not None:
-                _merge_depth(card, warp, depths[window])
+                _merge_depth(impostor, warp, depths[window])
 
-    def _codes_across(self, warp: Array, sheet: Array, window: tuple[slice, slice]) -> Array:
+    def _codes_across(self, warp: Array, quad: Array, window: tuple[slice, slice]) -> Array:
         """Return a wide panel's range code in each column: one end of a bus is much nearer."""
         stretch = self._range_per_depth[window]
         row = len(stretch) // 2
         across, down, offset = cv2.invert(warp)[1][2].tolist()
         nearness = across * np.arange(stretch.shape[1]) + (down * row + offset)
-        furthest = max(sheet[2, 3:].tolist())
+        furthest = max(quad[2, 3:].tolist())
         codes = range_code(stretch[row] / np.maximum(nearness, 1 / furthest))
         return np.maximum(codes, _CODE_SLACK) - np.uint8(_CODE_SLACK)
 
 
-def _merge_depth(card: Card, warp: Array, depths: Array) -> None:
+def _merge_depth(impostor: Impostor, warp: Array, depths: Array) -> None:
     height, width = depths.shape
     relief = cv2.warpPerspective(
-        card.relief, warp, (width, height), None, cv2.INTER_NEAREST, 0, (np.inf,)
+        impostor.relief, warp, (width, height), None, cv2.INTER_NEAREST, 0, (np.inf,)
     )
-    # The last row of the inverse homography is one over the depth of the card's plane.
+    # The last row of the inverse homography is one over the depth of the impostor's plane.
     across, down, offset = cv2.invert(warp)[1][2].tolist()
     columns, rows = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)
     nearness = across * columns + (down * rows + offset)[:, None]

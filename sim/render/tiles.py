@@ -9,12 +9,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
 from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base, separation, to_rays
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.sim.render.bullet_scene import RenderCamera, downsampled
 from saccadia.sim.render.cache import PICTURES
-from saccadia.sim.render.studio import Lens, shrunk
-from saccadia.sim.render.warping import landings, sheet
-from saccadia.sim.scenery import Scenery
+from saccadia.sim.render.warping import footprints, quad
+from saccadia.sim.world.scenery import Scenery
 
 _TILE_PX, _WIDEST_TILE = 300, math.radians(60)
 _SHARP_FOCAL_PX, _LEAST_DETAIL = 600.0, 0.65
@@ -46,7 +46,7 @@ class _Cell(NamedTuple):
     centre: Pose
     size: tuple[int, int]
     centre_px: tuple[float, float]
-    sheet: Array
+    quad: Array
 
 
 class _Tile(NamedTuple):
@@ -88,11 +88,11 @@ class Tiles:
 
     def _fill(self, view: Array, pose: Pose, layer: Callable[[_Tile], Array], flags: int) -> Array:
         camera, spot = self._camera, self._spot
-        cells, sheets = _near(camera, round(pose.pan / spot), round(pose.tilt / spot), spot)
-        projected = camera.matrix @ rotation_camera_to_base(pose).T @ sheets
+        cells, quads = _near(camera, round(pose.pan / spot), round(pose.tilt / spot), spot)
+        projected = camera.matrix @ rotation_camera_to_base(pose).T @ quads
         # The nearest tile covers the most. It goes first, when the quicker border does no harm.
         border = cv2.BORDER_CONSTANT
-        for index, (left, top, right, bottom), warp in landings(projected, *view.shape[1::-1]):
+        for index, (left, top, right, bottom), warp in footprints(projected, *view.shape[1::-1]):
             picture, size = layer(self._tile(cells[index])), (right - left, bottom - top)
             cv2.warpPerspective(picture, warp, size, view[top:bottom, left:right], flags, border)
             border = cv2.BORDER_TRANSPARENT
@@ -103,10 +103,10 @@ class Tiles:
 
     def _draw(self, cell: _Cell) -> _Tile:
         focal, axes = self._focal_px, rotation_camera_to_base(cell.centre)
-        lens = Lens(self._eye, axes, (focal, focal), cell.centre_px, cell.size)
+        lens = RenderCamera(self._eye, axes, (focal, focal), cell.centre_px, cell.size)
         samples = 2 if focal > 200 else 4
-        rgba, depth = self._scenery.studio.shoot(self._scenery.bodies(), lens.finer(samples))
-        rgba = shrunk(rgba, samples)
+        rgba, depth = self._scenery.scene.shoot(self._scenery.bodies(), lens.finer(samples))
+        rgba = downsampled(rgba, samples)
         depth = cv2.erode(depth, np.ones((samples, samples)), anchor=(0, 0))[::samples, ::samples]
         columns, rows = (np.arange(side, dtype=np.float32) for side in cell.size)
         x, y = (columns - cell.centre_px[0]) / focal, (rows[:, None] - cell.centre_px[1]) / focal
@@ -127,14 +127,14 @@ def _near(camera: Pinhole, pan: int, tilt: int, spot: float) -> tuple[list[_Cell
     pose = Pose(pan * spot, tilt * spot)
     reach = math.atan(math.hypot(camera.width, camera.height) / 2 / camera.focal_px) + spot
     cells = _around(detail_px(camera), pose, reach)
-    sheets = np.array([cell.sheet for cell in cells])
+    quads = np.array([cell.quad for cell in cells])
     # A cell is out of sight if all its corners lie beyond one side of the view.
     across, down = (min(half / 2 + spot, math.pi / 2) for half in (camera.fov, camera.vertical_fov))
     sides = [(way * math.cos(across), 0.0, math.sin(across)) for way in (1, -1)]
     sides += [(0.0, way * math.cos(down), math.sin(down)) for way in (1, -1)]
-    inward = np.array(sides) @ rotation_camera_to_base(pose).T @ sheets[..., 3:]
+    inward = np.array(sides) @ rotation_camera_to_base(pose).T @ quads[..., 3:]
     kept = np.flatnonzero((inward.max(axis=2) > 0).all(axis=1))
-    return [cells[index] for index in kept], sheets[kept]
+    return [cells[index] for index in kept], quads[kept]
 
 
 def _around(focal_px: float, pose: Pose, reach: float) -> list[_Cell]:
@@ -164,4 +164,4 @@ def _cell(focal_px: float, row: int, column: int, centre: Pose, half: tuple[floa
     x, y = (_MARGIN_PX - pixels.min(axis=0)).tolist()
     width, height = np.ceil(np.ptp(pixels, axis=0) + 2 * _MARGIN_PX + 1).astype(int).tolist()
     to_ray = axes @ np.array([[1, 0, -x], [0, 1, -y], [0, 0, focal_px]]) / focal_px
-    return _Cell(row, column, centre, (width, height), (x, y), sheet(to_ray, width, height))
+    return _Cell(row, column, centre, (width, height), (x, y), quad(to_ray, width, height))

@@ -1,6 +1,6 @@
 """Where flat pictures land in a camera's view, worked out for many at once.
 
-A sheet is a matrix of seven columns in homogeneous coordinates. The first three take a picture's
+A quad is a matrix of seven columns in homogeneous coordinates. The first three take a picture's
 pixels to points, and the last four are the points at its corners.
 """
 
@@ -9,23 +9,23 @@ from typing import TypeAlias
 
 import numpy as np
 
-from saccadia.hal.arrays import Array
+from saccadia.hal.support.arrays import Array
 
-Landing: TypeAlias = tuple[int, list[int], Array]
-"""A sheet's index; the left, top, right and bottom of the window of the view that it may cover;
+Footprint: TypeAlias = tuple[int, list[int], Array]
+"""A quad's index; the left, top, right and bottom of the window of the view that it may cover;
 and the homography from its picture's pixels to the window's."""
 
 _NEAREST = 1e-4
 
 
-def sheet(pixels_to_points: Array, width: int, height: int) -> Array:
-    """Build the sheet of a picture. Its corners run clockwise from the top left pixel."""
+def quad(pixels_to_points: Array, width: int, height: int) -> Array:
+    """Build the quad of a picture. Its corners run clockwise from the top left pixel."""
     corners = [(0, width - 1, width - 1, 0), (0, 0, height - 1, height - 1), (1, 1, 1, 1)]
     return np.hstack([pixels_to_points, pixels_to_points @ corners])
 
 
-def landings(projected: Array, width: int, height: int) -> Iterator[Landing]:
-    """Find which of n × 3 × 7 sheets, already in a camera's pixels, reach into its view."""
+def footprints(projected: Array, width: int, height: int) -> Iterator[Footprint]:
+    """Find which of n × 3 × 7 quads, already in a camera's pixels, reach into its view."""
     # Corners come first, since numpy reduces a leading axis much faster than a short last one.
     corners = projected[..., 3:].transpose(2, 0, 1).copy()
     depths = corners[..., 2:]

@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from saccadia.hal.arrays import Array
-from saccadia.hal.pictures import check_file, read_rgb
-from saccadia.hal.settings import Settings
+from saccadia.hal.cameras.pictures import check_file, read_rgb
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.settings import Settings
 from saccadia.sim.shapes import indoors, mesh, outdoors, people, vehicles
 from saccadia.sim.shapes.imported import read_mesh
-from saccadia.sim.shapes.mesh import Mesh, Model, Paint, Part, Vector
-from saccadia.sim.shapes.paints import Texture, lettering, paint, rgb
+from saccadia.sim.shapes.materials import Texture, lettering, paint, rgb
+from saccadia.sim.shapes.mesh import Material, Mesh, Model, Part, Vector
 
 Length = Annotated[float, Field(ge=0.001, le=1000)]
 
@@ -32,7 +32,7 @@ _INDIVIDUALS = ("person", "building", "tree", "bush")
 """Shapes whose variants differ in more than colour."""
 _FIXTURES = {"shelter": outdoors.shelter, "bench": outdoors.bench, "lamp": outdoors.lamp}
 _FURNITURE = {"room": indoors.room, "table": indoors.table, "shelves": indoors.shelves}
-_SOLIDS: dict[str, Callable[[Vector, Paint], Mesh]] = {
+_SOLIDS: dict[str, Callable[[Vector, Material], Mesh]] = {
     "box": mesh.box,
     "ball": mesh.ball,
     "cylinder": mesh.cylinder,
@@ -44,7 +44,7 @@ _COLOURS = (
 _MAX_PICTURE_SIDE = 1024
 
 
-class Thing(Settings):
+class Asset(Settings):
     """What something looks like."""
 
     shape: Literal[
@@ -90,12 +90,12 @@ class Thing(Settings):
     @property
     def fingerprint(self) -> str:
         """Text that differs between things that look different, even by an edit to a file."""
-        looks = self.model_dump_json(include=set(Thing.model_fields))
+        looks = self.model_dump_json(include=set(Asset.model_fields))
         return looks + file_stamp(self.file) + file_stamp(self.picture)
 
     def model(self, variant: int) -> Model:
         """Build one of this thing's variants."""
-        looks = Thing.model_construct(**{name: getattr(self, name) for name in Thing.model_fields})
+        looks = Asset.model_construct(**{name: getattr(self, name) for name in Asset.model_fields})
         is_uniform = self.colour or self.file or self.picture or self.shape in (*_FIXTURES, "bus")
         varies = self.shape in _INDIVIDUALS or not is_uniform
         return _model(looks, variant if varies else 0, self.fingerprint)
@@ -110,7 +110,7 @@ def file_stamp(path: Path | None) -> str:
 
 
 @lru_cache(maxsize=256)
-def _model(thing: Thing, variant: int, fingerprint: str) -> Model:
+def _model(thing: Asset, variant: int, fingerprint: str) -> Model:
     rng = np.random.default_rng(variant)
     match thing.shape:
         case "person":
@@ -129,7 +129,7 @@ def _model(thing: Thing, variant: int, fingerprint: str) -> Model:
     return Model(f"{fingerprint} {variant}", [_stretched(part, stretch) for part in parts])
 
 
-def _rigid(thing: Thing, variant: int) -> list[Mesh]:
+def _rigid(thing: Asset, variant: int) -> list[Mesh]:
     if thing.file:
         surface = _surface(thing, variant) if thing.colour or thing.has_surface else None
         return read_mesh(thing.file, surface, thing.up)
@@ -143,12 +143,12 @@ def _rigid(thing: Thing, variant: int) -> list[Mesh]:
     return [_SOLIDS[thing.shape](size, _surface(thing, variant))]
 
 
-def _surface(thing: Thing, variant: int) -> Paint:
+def _surface(thing: Asset, variant: int) -> Material:
     colour = thing.colour or _COLOURS[variant % len(_COLOURS)]
     if thing.picture:
         picture = read_rgb(thing.picture)
         size = np.minimum(picture.shape[1::-1], _MAX_PICTURE_SIDE).tolist()
-        return Paint(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
+        return Material(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
     if thing.text:
         length, width, height = thing.size_m or (1, 1, 1)
         return lettering(thing.text, colour, max(length, width) / height)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from saccadia.hal.errors import InputError
-from saccadia.hal.pictures import check_file
-from saccadia.sim.shapes.mesh import Mesh, Paint, facets
+from saccadia.hal.cameras.pictures import check_file
+from saccadia.hal.support.errors import InputError
+from saccadia.sim.shapes.mesh import Material, Mesh, facets
 
 MAX_MESH_BYTES = 50_000_000
 MAX_MESH_TRIANGLES = 100_000
@@ -16,7 +16,7 @@ _MAX_TEXTURE_SIDE = 2048
 _SUFFIXES = (".obj", ".stl", ".ply", ".glb", ".gltf")
 
 
-def read_mesh(path: Path, surface: Paint | None, up: str | None) -> list[Mesh]:
+def read_mesh(path: Path, surface: Material | None, up: str | None) -> list[Mesh]:
     """Read a mesh and stand it on the origin, in its own materials unless given a `surface`."""
     import trimesh
 
@@ -43,7 +43,7 @@ def read_mesh(path: Path, surface: Paint | None, up: str | None) -> list[Mesh]:
     return [mesh.moved(-np.append((low + high)[:2] / 2, low[2])) for mesh in meshes]
 
 
-def _convert(piece: Any, surface: Paint | None, y_is_up: bool) -> Mesh:
+def _convert(piece: Any, surface: Material | None, y_is_up: bool) -> Mesh:
     corners = np.array(piece.triangles)[..., [2, 0, 1] if y_is_up else [0, 1, 2]]
     visual = piece.visual
     if getattr(visual, "uv", None) is not None:
@@ -56,17 +56,17 @@ def _convert(piece: Any, surface: Paint | None, y_is_up: bool) -> Mesh:
     elif surface is None:
         # One texel for each colour of face, so that any number of them makes a single body.
         colours, index = np.unique(visual.face_colors[:, :3], axis=0, return_inverse=True)
-        surface = Paint(np.array(colours[None], np.uint8))
+        surface = Material(np.array(colours[None], np.uint8))
         uv = np.broadcast_to(((index.ravel() + 0.5) / len(colours))[:, None, None], uv.shape)
     # Files often mix their windings, and PyBullet draws only one side of a triangle.
     both = np.concatenate([corners, corners[:, ::-1]]), np.concatenate([uv, uv[:, ::-1]])
     return facets(*both, surface)
 
 
-def _material(material: Any) -> Paint:
+def _material(material: Any) -> Material:
     picture = getattr(material, "image", None) or getattr(material, "baseColorTexture", None)
     if picture is None:
-        return Paint(np.array([[material.main_color[:3]]], np.uint8))
+        return Material(np.array([[material.main_color[:3]]], np.uint8))
     picture = picture.convert("RGB")
     picture.thumbnail((_MAX_TEXTURE_SIDE, _MAX_TEXTURE_SIDE))
-    return Paint(np.array(picture))
+    return Material(np.array(picture))

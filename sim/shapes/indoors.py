@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from saccadia.sim.shapes.mesh import Mesh, Paint, Vector, box, facets
+from saccadia.sim.shapes.mesh import Material, Mesh, Vector, box, facets
 
 _BOARD_M, _SHELF_PITCH_M = 0.03, 0.45
 
 
-def room(size: Vector, surface: Paint) -> list[Mesh]:
+def room(size: Vector, surface: Material) -> list[Mesh]:
     """Build four walls and a ceiling, seen from the inside."""
     outside = box(size, surface)
     floorless = slice(0, -2)
     return [facets(outside.corners[floorless, ::-1], outside.uv[floorless, ::-1], surface)]
 
 
-def table(size: Vector, surface: Paint) -> list[Mesh]:
+def table(size: Vector, surface: Material) -> list[Mesh]:
     """Build a table."""
     length, width, height = size
     corners = [(x * length, y * width, 0.0) for x in (-0.44, 0.44) for y in (-0.44, 0.44)]
@@ -24,7 +24,7 @@ def table(size: Vector, surface: Paint) -> list[Mesh]:
     ]
 
 
-def shelves(size: Vector, surface: Paint) -> list[Mesh]:
+def shelves(size: Vector, surface: Material) -> list[Mesh]:
     """Build a bookcase that opens towards x."""
     depth, width, height = size
     levels = np.linspace(0.02 * height, height, max(1, round(height / _SHELF_PITCH_M)) + 1)

@@ -13,7 +13,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saccadia.hal.arrays import Array, Image
+from saccadia.hal.support.arrays import Array, Image
 
 Vector: TypeAlias = tuple[float, float, float]
 
@@ -21,7 +21,7 @@ _BEARINGS = np.array([way for way in product((-1, 0, 1), repeat=3) if any(way)],
 
 
 @dataclass(frozen=True, eq=False)
-class Paint:
+class Material:
     """A picture to cover a surface with."""
 
     picture: Image
@@ -41,7 +41,7 @@ class Mesh:
     """Triangles × 3 × 3 unit vectors."""
     uv: Array
     """Triangles × 3 × 2 places in the picture, from its bottom left, in units of its size."""
-    paint: Paint
+    paint: Material
 
     def moved(self, to: ArrayLike = (0, 0, 0), heading: float = 0.0) -> Self:
         """Return this mesh turned left by `heading` radians, then carried to `to`."""
@@ -132,7 +132,7 @@ class Model:
 
     @cached_property
     def at_rest(self) -> "Model":
-        """The same without joints, which takes fewer cards to draw."""
+        """The same without joints, which takes fewer impostors to draw."""
         if not any(part.gain for part in self.parts):
             return self
         meshes = joined(mesh for part in self.parts for mesh in part.meshes)
@@ -151,13 +151,13 @@ def turning(heading: float) -> Array:
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
-def facets(corners: Array, uv: Array, paint: Paint) -> Mesh:
+def facets(corners: Array, uv: Array, paint: Material) -> Mesh:
     """Build a mesh whose triangles are each evenly lit."""
     normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     return Mesh(corners, np.repeat(normals[:, None], 3, axis=1), uv, paint)
 
 
-def panels(quads: ArrayLike, paint: Paint) -> Mesh:
+def panels(quads: ArrayLike, paint: Material) -> Mesh:
     """Build quadrilaterals, each given from its bottom left corner, counter-clockwise."""
     corners = np.asarray(quads, float).reshape(-1, 4, 3)
     uv = np.tile([(0.0, 0.0), (1, 0), (1, 1), (0, 1)], (len(corners), 1, 1))
@@ -168,14 +168,14 @@ def panels(quads: ArrayLike, paint: Paint) -> Mesh:
     return facets(corners[:, halves].reshape(-1, 3, 3), uv[:, halves].reshape(-1, 3, 2), paint)
 
 
-def box(size: Vector, paint: Paint, at: Vector = (0, 0, 0)) -> Mesh:
+def box(size: Vector, paint: Material, at: Vector = (0, 0, 0)) -> Mesh:
     """Build a box whose base is centred on `at`."""
     corners = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (0, 1)))) * size + at
     faces = [(4, 6, 7, 5), (6, 2, 3, 7), (2, 0, 1, 3), (0, 4, 5, 1), (1, 5, 7, 3), (2, 6, 4, 0)]
     return panels(corners[np.array(faces)], paint)
 
 
-def lathe(profile: ArrayLike, paint: Paint, sides: int = 10) -> Mesh:
+def lathe(profile: ArrayLike, paint: Material, sides: int = 10) -> Mesh:
     """Spin a profile of (radius, height), from the bottom up, about the z axis.
 
     The picture wraps once round it, with its middle facing x, and spans the profile's height.
@@ -192,7 +192,7 @@ def lathe(profile: ArrayLike, paint: Paint, sides: int = 10) -> Mesh:
     return Mesh(triangles[..., :3], unit(triangles[..., 3:6]), triangles[..., 6:], paint)
 
 
-def ball(size: Vector, paint: Paint, at: Vector = (0, 0, 0), sides: int = 16) -> Mesh:
+def ball(size: Vector, paint: Material, at: Vector = (0, 0, 0), sides: int = 16) -> Mesh:
     """Build an ellipsoid whose lowest point is `at`."""
     return replace(_sphere(sides), paint=paint).scaled(size).moved(at)
 
@@ -201,10 +201,10 @@ def ball(size: Vector, paint: Paint, at: Vector = (0, 0, 0), sides: int = 16) ->
 def _sphere(sides: int) -> Mesh:
     angles = np.linspace(0, np.pi, sides // 2 + 1)
     profile = np.column_stack([np.sin(angles), 1 - np.cos(angles)]) / 2
-    return lathe(profile, Paint(np.zeros((1, 1, 3), np.uint8)), sides)
+    return lathe(profile, Material(np.zeros((1, 1, 3), np.uint8)), sides)
 
 
-def cylinder(size: Vector, paint: Paint, at: Vector = (0, 0, 0), sides: int = 12) -> Mesh:
+def cylinder(size: Vector, paint: Material, at: Vector = (0, 0, 0), sides: int = 12) -> Mesh:
     """Build an upright cylinder whose base is centred on `at`."""
     profile = [(0, 0), (0.5, 0), (0.5, 0.01), (0.5, 0.99), (0.5, 1), (0, 1)]
     return lathe(profile, paint, sides).scaled(size).moved(at)
@@ -212,7 +212,7 @@ def cylinder(size: Vector, paint: Paint, at: Vector = (0, 0, 0), sides: int = 12
 
 def joined(meshes: Iterable[Mesh]) -> list[Mesh]:
     """Join the meshes that share a paint, since PyBullet charges for each body."""
-    groups: dict[Paint, list[tuple[Array, Array, Array]]] = {}
+    groups: dict[Material, list[tuple[Array, Array, Array]]] = {}
     for mesh in meshes:
         groups.setdefault(mesh.paint, []).append((mesh.corners, mesh.normals, mesh.uv))
     whole = []

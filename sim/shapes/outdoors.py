@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from saccadia.sim.shapes.mesh import Mesh, Paint, Part, Vector, ball, box, cylinder, panels
-from saccadia.sim.shapes.paints import lettering, mottle, paint, rgb, to_picture
+from saccadia.sim.shapes.materials import lettering, mottle, paint, rgb, to_picture
+from saccadia.sim.shapes.mesh import Material, Mesh, Part, Vector, ball, box, cylinder, panels
 
 _WALLS = ("#d9b98a", "#b5654a", "#e6ddca", "#93a8b2", "#cf8f62", "#a7b08f", "#c9a4a0")
 _SHOPS = (
@@ -103,29 +103,29 @@ def plant(rng: np.random.Generator, colour: str | None, trunk_m: float) -> list[
     return parts
 
 
-def _poster(x: float, width: float, bottom: float, top: float, picture: Paint) -> Mesh:
+def _poster(x: float, width: float, bottom: float, top: float, picture: Material) -> Mesh:
     half = width / 2
     return panels([(x, -half, bottom), (x, half, bottom), (x, half, top), (x, -half, top)], picture)
 
 
 @lru_cache(maxsize=len(_SHOPS))
-def _shop_sign(name: str, colour: str) -> Paint:
+def _shop_sign(name: str, colour: str) -> Material:
     return lettering(name, colour, 6)
 
 
 @lru_cache(maxsize=32)
-def _storey(colour: str) -> Paint:
+def _storey(colour: str) -> Material:
     """One bay of one storey: a sash window in a plastered wall."""
     wall = rgb(colour) * (1 + 0.025 * mottle(np.random.default_rng(1), 20))[..., None]
     wall[22:100, 34:94] = rgb("#f0ece2")
     wall[27:95, 40:88] = np.linspace(rgb("#7f9fb8"), rgb("#2c3d4c"), 68)[:, None]
     wall[27:95, 62:66] = wall[50:53, 40:88] = wall[98:103, 29:99] = rgb("#f0ece2")
     wall[103:107, 31:97] *= 0.72
-    return Paint(to_picture(wall), _STOREY_M)
+    return Material(to_picture(wall), _STOREY_M)
 
 
 @lru_cache(maxsize=3)
-def _shop_window(seed: int) -> Paint:
+def _shop_window(seed: int) -> Material:
     """Goods on two shelves, behind glass that mirrors the sky."""
     rng = np.random.default_rng(seed)
     inside = np.tile(np.linspace(rgb("#8a7a5c"), rgb("#3a3c40"), 64)[:, None], (1, 80, 1))
@@ -136,13 +136,13 @@ def _shop_window(seed: int) -> Paint:
             inside[top:shelf, left:right] = rgb(rng.choice(_WALLS)) * rng.uniform(0.8, 1.15)
     slant = np.add.outer(np.arange(64), np.arange(80))[..., None]
     sheen = 0.2 + 0.16 * (np.abs(slant - 42) < 13)
-    return Paint(to_picture(inside + sheen * (rgb("#a9c8e0") - inside)))
+    return Material(to_picture(inside + sheen * (rgb("#a9c8e0") - inside)))
 
 
-def _advert() -> Paint:
+def _advert() -> Material:
     """A sunset over the sea."""
     down, across = np.mgrid[0:1.6:96j, 0:1:60j][..., None]
     dusk = rgb("#f6c35b") + (rgb("#e2604a") - rgb("#f6c35b")) * down
     is_sea = down > 1.05 + 0.03 * np.sin(across * 14)
     is_sun = np.hypot(across - 0.5, down - 0.8) < 0.24
-    return Paint(to_picture(np.select([is_sea, is_sun], [rgb("#27618c"), rgb("#fff3d0")], dusk)))
+    return Material(to_picture(np.select([is_sea, is_sun], [rgb("#27618c"), rgb("#fff3d0")], dusk)))

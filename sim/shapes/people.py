@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from saccadia.hal.arrays import Image
-from saccadia.sim.shapes.mesh import Mesh, Paint, Part, ball, joined, lathe
-from saccadia.sim.shapes.paints import mottle, rgb, to_picture
+from saccadia.hal.support.arrays import Image
+from saccadia.sim.shapes.materials import mottle, rgb, to_picture
+from saccadia.sim.shapes.mesh import Material, Mesh, Part, ball, joined, lathe
 
 _TOPS = (
     "#c8402f", "#2f6db5", "#e2b13c", "#3c8f5f", "#e9e4d8", "#7a4a9c", "#dd7a2e", "#2b8f9c",
@@ -21,7 +21,7 @@ _HIP_M, _SHOULDER_M = 0.92, 1.42
 
 def person(rng: np.random.Generator, variant: int, colour: str | None) -> list[Part]:
     """Build a person of 1.64 to 1.85 m. A swing of one is a full stride."""
-    outfit = Paint(_outfit(rng, colour or _TOPS[variant % len(_TOPS)]))
+    outfit = Material(_outfit(rng, colour or _TOPS[variant % len(_TOPS)]))
     scale = rng.uniform(0.94, 1.06)
 
     def part(meshes: list[Mesh], gain: float = 0.0, pivot_m: float = 0.0) -> Part:

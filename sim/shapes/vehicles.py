@@ -6,9 +6,9 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from saccadia.hal.arrays import Array, Image
-from saccadia.sim.shapes.mesh import Mesh, Paint, Part, facets, panels
-from saccadia.sim.shapes.paints import mottle, paint, rgb, to_picture, write
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.sim.shapes.materials import mottle, paint, rgb, to_picture, write
+from saccadia.sim.shapes.mesh import Material, Mesh, Part, facets, panels
 
 _CAR_COLOURS = ("#2d5fa8", "#e8e8e4", "#b52f2a", "#e0b030", "#2f7a62", "#9aa3ad", "#34383f")
 _GLASS, _TYRE, _LAMP, _TAIL = "#2b3d4d", "#1b1b1e", "#fff6d6", "#e0382c"
@@ -107,7 +107,7 @@ def _vehicle(
     shapes = [outline, *(_disc(axle, wheel_radius, wheel_radius) for axle in axles)]
     fans = np.array([(shape[0], *edge) for shape in shapes for edge in pairwise(shape[1:])])
     uv = fans / (2 * outline[0, 0], outline[:, 1].max()) + (0.5, 0)
-    flank = Paint(side.picture)
+    flank = Material(side.picture)
     meshes: list[Mesh] = [
         facets(np.insert(fans, 1, y, axis=-1)[:, ::order], uv[:, ::order].clip(0, 0.999), flank)
         for y, order in ((-half, 1), (half, -1))
@@ -118,7 +118,7 @@ def _vehicle(
         (x0, z0), (x1, z1) = start - reach, end + reach
         quad = np.array([(x0, -half, z0), (x0, half, z0), (x1, half, z1), (x1, -half, z1)])
         upright = quad if z1 >= z0 else np.roll(quad, 2, axis=0)
-        meshes.append(panels(upright, Paint(skin.picture)))
+        meshes.append(panels(upright, Material(skin.picture)))
     x, y = 0.95 * outline[0, 0], half - 0.3
     shadow = [(-x, -y, 0.02), (x, -y, 0.02), (x, y, 0.02), (-x, y, 0.02)]
     meshes.append(panels(shadow, paint("#303237")))

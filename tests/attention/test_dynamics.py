@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from saccadia.attention.dynamics import PAPER_DYNAMICS, load_dynamics
 from saccadia.attention.modes import Mode
-from saccadia.hal.errors import InputError
+from saccadia.hal.support.errors import InputError
 
 SHIPPED = load_dynamics()
 

@@ -9,8 +9,8 @@ from bench import QUICK_HEAD, NetworkCamera, Optics
 
 from saccadia.hal.clock import WallClock
 from saccadia.hal.geometry import Pose
-from saccadia.hal.ptu.emulator import Emulator
-from saccadia.hal.ptu.firmware import Firmware
+from saccadia.hal.ptu.emulator.emulator import Emulator
+from saccadia.hal.ptu.emulator.firmware import Firmware
 from saccadia.hal.ptu.models import Quirks
 from saccadia.hal.spec import HeadSpec
 

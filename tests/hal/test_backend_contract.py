@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from bench import QUICK_HEAD, NetworkCamera, Optics
 
-from saccadia.hal.errors import DeviceError
 from saccadia.hal.geometry import Pose, separation
+from saccadia.hal.support.errors import DeviceError
 from saccadia.scenarios.envs import make_env
 
 RIG = {"head": QUICK_HEAD, "calibrated": True}

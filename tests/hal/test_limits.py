@@ -4,9 +4,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from saccadia.hal.errors import InputError
 from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.limits import Limits
+from saccadia.hal.support.errors import InputError
 
 LIMITS = Limits()
 anything = st.builds(Pose, st.floats(), st.floats())

@@ -8,10 +8,10 @@ import pytest
 from bench import Optics, VirtualBench
 
 from saccadia.hal.contracts import Aim
-from saccadia.hal.errors import DeviceError
 from saccadia.hal.geometry import Pose
 from saccadia.hal.rig import Rig
 from saccadia.hal.spec import RigSpec
+from saccadia.hal.support.errors import DeviceError
 
 UPRIGHT, ON_ITS_SIDE = Optics(), Optics(roll_deg=90)
 

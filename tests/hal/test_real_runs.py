@@ -10,9 +10,9 @@ from bench import QUICK_HEAD, NetworkCamera, Optics
 import saccadia
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose
-from saccadia.hal.ptu.serial_head import SerialHead
+from saccadia.hal.ptu.driver.serial_head import SerialHead
 from saccadia.hal.spec import RigSpec
-from saccadia.robot.hardware import measure, room_to_measure
+from saccadia.robot.calibration.hardware import measure, room_to_measure
 
 
 def test_a_calibrated_rig_with_another_camera_ends_in_failure(emulator, clock):

@@ -2,17 +2,17 @@
 
 import math
 import tomllib
-from pathlib import Path
 
 import numpy as np
 import pytest
 from bench import VirtualBench
+from samples import FORMATS
 
 from saccadia.hal.contracts import Aim
-from saccadia.hal.errors import DeviceError, InputError
 from saccadia.hal.geometry import Pose
 from saccadia.hal.rig import Rig
 from saccadia.hal.spec import RigSpec, load_rig, rig_toml
+from saccadia.hal.support.errors import DeviceError, InputError
 
 
 def started(**tables):
@@ -23,7 +23,7 @@ def started(**tables):
 
 
 def test_a_format_1_rig_file_opens_and_is_written_back_the_same():
-    spec = load_rig(Path(__file__).parents[1] / "formats" / "rig-1.toml")
+    spec = load_rig(FORMATS / "rig-1.toml")
     assert (spec.calibrated, spec.camera.source, spec.head.pan_sign) == (True, 0, -1)
     assert spec.camera.distortion == (-0.112,)
     assert RigSpec.parse(tomllib.loads(rig_toml(spec))) == spec

@@ -10,8 +10,8 @@ from bench import NetworkCamera, Optics
 
 from saccadia.commands._rig import ChosenRig
 from saccadia.commands.calibrate import command
-from saccadia.hal.errors import InputError
 from saccadia.hal.spec import load_rig
+from saccadia.hal.support.errors import InputError
 
 QUICK = ("--set", "rig.head.baud=115200")
 

@@ -1,9 +1,7 @@
 """The Gymnasium ids, used as a researcher uses them."""
 
-import ast
 import subprocess
 import sys
-from pathlib import Path
 
 import cv2
 import gymnasium as gym
@@ -157,11 +155,9 @@ def test_the_package_loads_nothing_heavy_and_registers_its_ids_when_gymnasium_co
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
 
-def test_type_checkers_and_python_see_the_same_public_names():
-    tree = ast.parse(Path(saccadia.__file__).read_text(encoding="utf-8"))
-    typed = [node.asname for node in ast.walk(tree) if isinstance(node, ast.alias) and node.asname]
-    assert sorted(typed) == saccadia.__all__
-    assert [getattr(saccadia, name).__name__ for name in typed] == typed
+def test_every_public_name_imports():
+    assert "make_env" in saccadia.__all__
+    assert [getattr(saccadia, name).__name__ for name in saccadia.__all__] == saccadia.__all__
 
 
 def test_gymnasium_builds_its_other_render_modes(monkeypatch):

@@ -1,14 +1,13 @@
 """Scenario files as users write them: with their own meshes and pictures, and with mistakes."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+from samples import FORMATS
 from worlds import centroid, history, redness, rig_in
 
-from saccadia.hal.errors import InputError
+from saccadia.hal.support.errors import InputError
 from saccadia.scenarios.scenario import Scenario, builtin_names, load_scenario
 
 MESH_ACTOR = '[[world.actors]]\nshape = "mesh"\nheading_deg = 0\nstand.at = [[6, 0, 0.6]]\n'
@@ -28,7 +27,7 @@ def first_picture(scenario):
 
 
 def test_a_format_1_file_still_opens_and_runs():
-    scenario = load_scenario(Path(__file__).parents[1] / "formats" / "scenario-1.toml")
+    scenario = load_scenario(FORMATS / "scenario-1.toml")
     assert (scenario.name, scenario.seconds, scenario.rig) == (
         "yard",
         12,

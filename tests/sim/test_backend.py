@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 from worlds import RED_BALL, WALKER, centroid, frames, redness, rig_in, yard
 
-from saccadia.hal.errors import InputError
 from saccadia.hal.geometry import Pose
 from saccadia.hal.rig import Rig
 from saccadia.hal.spec import RigSpec
+from saccadia.hal.support.errors import InputError
 from saccadia.sim.backend import SimBackend
 from saccadia.sim.randomise import Randomise
 from saccadia.sim.render.cache import PICTURES
@@ -188,8 +188,8 @@ def test_closing_frees_the_meshes_and_the_client():
 
 def test_pybullet_prints_nothing():
     code = (
-        "from saccadia.sim.render.studio import *; from saccadia.hal.geometry import Pose;"
-        "Studio().shoot_head(Pose(), centred_lens(np.ones(3), np.eye(3), 9, 9, 9))"
+        "from saccadia.sim.render.bullet_scene import *; from saccadia.hal.geometry import Pose;"
+        "BulletScene().shoot_head(Pose(), centred_camera(np.ones(3), np.eye(3), 9, 9, 9))"
     )
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")

@@ -7,8 +7,8 @@ import pytest
 from made_up_video import write_squeezed, write_video
 from worlds import centroid, frames, redness, rig_in
 
-from saccadia.hal.errors import InputError
 from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.support.errors import InputError
 from saccadia.sim.footage import Footage, FootageStage
 
 

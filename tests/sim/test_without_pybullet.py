@@ -6,7 +6,7 @@ import gymnasium as gym
 import pytest
 from made_up_video import rolling_ball, write_video
 
-from saccadia.hal.errors import SaccadiaError
+from saccadia.hal.support.errors import SaccadiaError
 
 ADVICE = "pip install pybullet"
 

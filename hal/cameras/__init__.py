@@ -1,0 +1,1 @@
+"""Real cameras, video files and pictures."""

@@ -1,0 +1,1 @@
+"""What every floor needs: errors, settings, plug-ins, files and tables."""

@@ -1,0 +1,1 @@
+"""The Gymnasium env, its observations, and the closed loop."""

@@ -1,0 +1,138 @@
+"""The one Gymnasium environment, for every backend."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import gymnasium as gym
+from gymnasium import spaces
+
+from saccadia.hal.contracts import Aim, Frame
+from saccadia.hal.rig import Rig
+from saccadia.hal.support.arrays import Array, Image
+from saccadia.hal.support.errors import InputError
+from saccadia.robot.env.observation import Observation, action_space, base_spaces, observe, to_aim
+from saccadia.robot.env.observation_options import (
+    ObservationOptions,
+    OptionalObservations,
+    depth_of,
+    depth_space,
+)
+
+Info = dict[str, Any]
+
+
+class Reward(Protocol):
+    """Scores one step, from the observation as the rig gave it, before any option scaled it.
+
+    It may have a `reset()`, which is called as each episode begins.
+    """
+
+    def __call__(self, observation: Observation, action: Array, info: Info, /) -> float: ...
+
+
+class GazeEnv(gym.Env[Observation, Array]):
+    """A pan-tilt camera that a policy aims, one camera frame a step.
+
+    Args:
+        rig: The head and camera.
+        reward: Scores each step.
+        truth: Gives `info["truth"]` for a time on the rig's clock; None on a real rig.
+        seconds: When an episode is truncated; None for never.
+        render_mode: "rgb_array" to have `render` return the camera's picture.
+        options: The optional observations.
+        task: What the scenario asks for: "track", "search" or "rest"; None without a scenario.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
+
+    def __init__(
+        self,
+        rig: Rig,
+        reward: Reward,
+        truth: Callable[[float], object] | None = None,
+        seconds: float | None = None,
+        render_mode: str | None = None,
+        options: ObservationOptions | None = None,
+        task: str | None = None,
+    ) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(
+                f"unknown render mode {render_mode!r}: use rgb_array, or through gym.make also"
+                " rgb_array_list or human"
+            )
+        camera, options = rig.spec.camera, options or ObservationOptions()
+        entries = base_spaces(rig.spec)
+        if options.depth:
+            entries["depth"] = depth_space(camera.width, camera.height)
+        self._has_depth = options.depth
+        self._senses = OptionalObservations(rig.spec, options, spaces.Dict(entries))
+        self.metadata = self.metadata | {"render_fps": camera.fps}
+        self.task = task
+        self.info: Info = {}
+        """The latest step's info."""
+        self.rig = rig
+        self.seconds = seconds
+        self.render_mode = render_mode
+        self.observation_space = self._senses.space
+        self.action_space = action_space()
+        self._reward = reward
+        self._truth = truth
+        self._frame: Frame
+        self._started_at = 0.0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, Info]:
+        """Send the head home and begin an episode."""
+        if options:
+            raise InputError(f"reset takes no option {min(options)!r}: give it to gym.make")
+        super().reset(seed=seed)
+        self._frame = self.rig.reset(self.np_random)
+        self._started_at = self.rig.time
+        self._senses.reset()
+        if hasattr(self._reward, "reset"):
+            self._reward.reset()
+        observation, info = self._report(Aim(self.rig.state().pose), 1 / self.rig.spec.camera.fps)
+        return self._senses(observation), info
+
+    def step(self, action: Array) -> tuple[Observation, float, bool, bool, Info]:
+        """Aim the head, and wait for the next frame."""
+        rig, before = self.rig, self.rig.time
+        sent = rig.aim(to_aim(action, rig.state().pose, rig.spec.limits))
+        ended = False
+        try:
+            self._frame = rig.next_frame()
+        except EOFError:
+            self._frame, ended = Frame(self._frame.capture, self._frame.pose, is_new=False), True
+        observation, info = self._report(sent, rig.time - before)
+        if self.seconds is not None:
+            ended |= info["t"] >= self.seconds - 1e-6
+        reward = float(self._reward(observation, action, info))
+        return self._senses(observation), reward, False, ended, info
+
+    def render(self) -> Image | None:
+        """Return the camera's latest picture."""
+        return self._frame.capture.image.copy() if self.render_mode else None
+
+    def close(self) -> None:
+        """Halt the head and release the rig."""
+        self.rig.close()
+
+    def _report(self, sent: Aim, dt: float) -> tuple[Observation, Info]:
+        rig = self.rig
+        health = rig.health()
+        info: Info = {
+            "t": rig.time - self._started_at,
+            "aim": sent.direction,
+            "commands_sent": health.commands_sent,
+            "link_errors": health.errors,
+            "fault": health.fault,
+            "overruns": rig.overruns,
+        }
+        if self._truth is not None:
+            info["truth"] = self._truth(rig.time)
+        self.info = info
+        observation = observe(self._frame, rig.state(), rig.time, dt)
+        if self._has_depth:
+            observation["depth"] = depth_of(self._frame.capture, rig.spec)
+        return observation, info

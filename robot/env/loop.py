@@ -1,0 +1,56 @@
+"""The closed loop, as a stream of steps for whatever watches it."""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from saccadia.hal.geometry import Pose
+from saccadia.hal.support.arrays import Array
+from saccadia.robot.env.env import GazeEnv, Info
+from saccadia.robot.env.observation import Observation, View
+from saccadia.robot.policies.orders import Order
+from saccadia.robot.policies.policy import Decision, Event, Policy
+
+
+class Step(NamedTuple):
+    """One turn of the loop. Nothing in it changes later, so any thread may keep it."""
+
+    time: float
+    """When the observation was made, in seconds from the episode's start."""
+    observation: Observation
+    order: Order | None
+    """An order that the policy took just before deciding."""
+    decision: Decision
+    events: tuple[Event, ...]
+    think_s: float
+    """The real time that the policy took."""
+    action: Array
+    info: Info
+    """What the env reported after the action."""
+
+    @property
+    def view(self) -> View:
+        """The observation as a typed record."""
+        return View.of(self.observation)
+
+    @property
+    def command(self) -> Pose:
+        """The aim that was sent, after limiting."""
+        aim: Pose = self.info["aim"]
+        return aim
+
+
+def closed_loop(env: GazeEnv, policy: Policy, observation: Observation) -> Iterator[Step]:
+    """Run `policy` from the env's first `observation` to the episode's end."""
+    now, ended = 0.0, False
+    while not ended:
+        # A user's policy may draw on its picture; a recording needs it as it came.
+        kept = {key: value.copy() for key, value in observation.items()}
+        started = time.perf_counter()
+        action = policy(observation)
+        think_s = time.perf_counter() - started
+        observation, _, _, ended, info = env.step(action)
+        yield Step(
+            now, kept, policy.new_order, policy.decision, policy.events, think_s, action, info
+        )
+        now = info["t"]

@@ -1,0 +1,1 @@
+"""The live page, and the drawing that it shares with reports."""

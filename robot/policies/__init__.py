@@ -1,0 +1,1 @@
+"""Gaze policies, and what they share."""

@@ -1,0 +1,119 @@
+"""Runs a user's own policy, inside the wrappers that it was trained with.
+
+Wrappers belong round an env, but a policy is never handed one: it would reach ground truth, and a
+wrapper that skips frames would hide steps from the metrics and the recording. So they go round a
+stand-in, whose `step` hands the action out and waits for the next observation. The user's ordinary
+loop runs against that in a coroutine, and from outside the whole is one more `Policy`.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import gymnasium as gym
+from greenlet import getcurrent, greenlet
+
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.errors import InputError
+from saccadia.robot.env.observation import Observation, View, to_aim
+from saccadia.robot.env.observation_options import OptionalObservations
+from saccadia.robot.policies.needs import Needs
+from saccadia.robot.policies.policy import Decision, Policy, PolicyContext
+
+
+class CallablePolicy(Policy):
+    """Makes a `Policy` of any callable from observations to actions."""
+
+    def __init__(self, context: PolicyContext, act: Callable[[Any], Any]) -> None:
+        super().__init__(context)
+        self._act = act
+        self._observation: Observation = {}
+
+    def __call__(self, observation: Observation) -> Array:
+        self._observation = observation
+        return super().__call__(observation)
+
+    def decide(self, view: View) -> Decision:
+        aim = to_aim(self._act(self._observation), view.pose, self.context.rig.limits)
+        return Decision(aim, "the policy's own choice")
+
+    def forget(self) -> None:
+        _reset(self._act)
+
+
+def adapt_policy(
+    factory: Callable[..., Any], needs: Needs, context: PolicyContext, settings: Mapping[str, Any]
+) -> Policy:
+    """Build a user's policy so that it takes the observations of `context`."""
+    senses = OptionalObservations(context.rig, needs.senses, context.observation_space)
+    stand_in = _StandIn(senses, context.action_space)
+    env: gym.Env[Any, Any] = stand_in
+    for wrap in needs.wrappers:
+        env = wrap(env)
+    shown = PolicyContext(env.observation_space, env.action_space, context.rig)
+    try:
+        inspect.signature(factory).bind(shown, **settings)
+    except TypeError as error:
+        raise InputError(f"a policy's factory takes a context and its settings: {error}") from None
+    act = factory(shown, **settings)
+    if not callable(act):
+        raise InputError(f"a policy's factory must return a callable, not {act!r:.60}")
+    if env is stand_in and senses.space == context.observation_space:
+        return act if isinstance(act, Policy) else CallablePolicy(context, act)
+    return CallablePolicy(context, _Relay(env, stand_in, act))
+
+
+class _StandIn(gym.Env[Observation, Array]):
+    """An env with the real one's spaces, no reward and an empty info."""
+
+    def __init__(self, senses: OptionalObservations, action_space: gym.Space[Any]) -> None:
+        self.observation_space = senses.space
+        self.action_space = action_space
+        self.latest: Observation = {}
+        self._senses = senses
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        self._senses.reset()
+        return self._senses(self.latest), {}
+
+    def step(self, action: Array) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        caller = getcurrent().parent
+        assert caller is not None
+        caller.switch(action)
+        return self._senses(self.latest), 0.0, False, False, {}
+
+
+class _Relay:
+    """Advances the user's loop to its next action."""
+
+    def __init__(self, env: gym.Env[Any, Any], stand_in: _StandIn, act: Callable[..., Any]) -> None:
+        self._stand_in = stand_in
+        # The loop must not refer to this object: a suspended coroutine in a cycle is never freed.
+        self._run = partial(_loop, env, act)
+        self._coroutine: greenlet | None = None
+
+    def reset(self) -> None:
+        self._coroutine = None
+
+    def __call__(self, observation: Observation) -> Any:
+        self._stand_in.latest = observation
+        if not self._coroutine:
+            self._coroutine = greenlet(self._run)
+        return self._coroutine.switch()
+
+
+def _loop(env: gym.Env[Any, Any], act: Callable[[Any], Any]) -> None:
+    while True:
+        observation, _ = env.reset()
+        _reset(act)
+        terminated = truncated = False
+        while not (terminated or truncated):
+            observation, _, terminated, truncated, _ = env.step(act(observation))
+
+
+def _reset(act: object) -> None:
+    if hasattr(act, "reset"):
+        act.reset()

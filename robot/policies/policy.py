@@ -1,0 +1,211 @@
+"""What every gaze policy shares: its view of the rig, its account of itself, and its orders."""
+
+import math
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from saccadia.attention.modes import Mode
+from saccadia.hal.contracts import Aim
+from saccadia.hal.geometry import Pose, separation
+from saccadia.hal.spec import RigSpec
+from saccadia.hal.support.arrays import Array
+from saccadia.hal.support.errors import InputError
+from saccadia.robot.env.observation import Observation, View, check_observation, to_action
+from saccadia.robot.policies.orders import LOOK_S, Order
+
+_ARRIVED = math.radians(1)
+
+
+@dataclass(frozen=True)
+class PolicyContext:
+    """All that a policy may know of its env."""
+
+    observation_space: spaces.Space[Any]
+    action_space: spaces.Space[Any]
+    rig: RigSpec
+
+
+class Decision(NamedTuple):
+    """An aim, and why it was chosen."""
+
+    aim: Aim
+    """Where the head should point now. It may be any distance away."""
+    reason: str
+    mode: Mode = Mode.FIXATION
+    probabilities: tuple[float, ...] | None = None
+    """The probability of each `Mode`; None when `mode` is certain."""
+    saliency: Array | None = None
+    """A map in [0, 1], of any size, that covers the latest picture."""
+    candidates: tuple[Pose, ...] = ()
+    """The directions that were considered, best first."""
+    target: int | None = None
+    """A number that stays the same while the same thing is attended.
+
+    It is None for nothing, and from a policy that does not tell one thing from another.
+    """
+
+    @property
+    def mode_probabilities(self) -> tuple[float, ...]:
+        """The probability of each `Mode`, also when `mode` is certain."""
+        if self.probabilities is None:
+            return tuple(float(mode == self.mode) for mode in Mode)
+        return self.probabilities
+
+
+class Event(NamedTuple):
+    """A turn in what the policy attends to."""
+
+    kind: Literal["saccade", "target_acquired", "target_lost"]
+    time: float
+    """Seconds since `reset`."""
+    pan_deg: float
+    tilt_deg: float
+    """With `pan_deg`: the saccade's goal, or where the target is or was last."""
+    target: int | None
+    reason: str
+
+
+class Policy(ABC):
+    """Maps observations to actions. A subclass supplies `decide`, and `forget` if it has state.
+
+    Orders (`look_at`, `hold`, `home`, `resume`) may come from any thread. The newest is taken at
+    the next step, and replaces the one in force. `decide` still runs meanwhile, so that the policy
+    keeps up with the scene.
+    """
+
+    decision: Decision
+    """The latest decision."""
+    time: float
+    """Seconds since `reset`, as the observations tell them."""
+    events: tuple[Event, ...]
+    """What happened in the latest step."""
+    order: Order | None
+    """The order in force, with its direction settled."""
+    new_order: Order | None
+    """The order taken in the latest step, as it was given."""
+
+    def __init__(self, context: PolicyContext) -> None:
+        self.context = context
+        self._listeners: list[Callable[[Event], object]] = []
+        # Appending to a deque and popping from it are atomic, so orders need no lock.
+        self._waiting: deque[Order] = deque(maxlen=1)
+        self._begin()
+
+    def reset(self) -> None:
+        """Begin an episode, free of the last one's order."""
+        self._begin()
+        self.forget()
+
+    def __call__(self, observation: Observation) -> Array:
+        """Return the action for `observation`."""
+        check_observation(observation, self.context.observation_space)
+        view = View.of(observation)
+        self.time += view.dt
+        self._frame_pose = view.frame_pose
+        self._take_order(view.pose)
+        before, self.decision = self.decision, self._overruled(self.decide(view), view.pose)
+        self.events = tuple(self._changes(before))
+        for event in self.events:
+            for listener in self._listeners:
+                listener(event)
+        return to_action(self.decision.aim, view.pose, self.context.rig.limits)
+
+    @abstractmethod
+    def decide(self, view: View) -> Decision:
+        """Choose where to look."""
+
+    def forget(self) -> None:  # noqa: B027
+        """Drop what was learnt in this episode."""
+
+    def look_at(
+        self,
+        pan_deg: float | None = None,
+        tilt_deg: float | None = None,
+        seconds: float | None = LOOK_S,
+        *,
+        pixel: tuple[float, float] | None = None,
+    ) -> None:
+        """Look in a direction, or at an (x, y) pixel of the latest picture, then resume.
+
+        `seconds` includes the way there; None is until the next order.
+        """
+        if pixel is None and pan_deg is not None and tilt_deg is not None:
+            direction = Pose.from_degrees(pan_deg, tilt_deg)
+        elif pixel is not None and pan_deg is None and tilt_deg is None:
+            camera = self.context.rig.camera.pinhole
+            if not (-1 <= pixel[0] <= camera.width and -1 <= pixel[1] <= camera.height):
+                raise InputError(f"{pixel} is outside the {camera.width}×{camera.height} picture")
+            direction = Pose(*camera.directions(np.array(pixel, float), self._frame_pose).tolist())
+        else:
+            raise InputError("look_at takes pan_deg and tilt_deg, or else pixel=(x, y)")
+        self.give(Order("look", direction, seconds))
+
+    def hold(self, seconds: float | None = None) -> None:
+        """Stay still until `resume`, or for `seconds`."""
+        self.give(Order("hold", None, seconds))
+
+    def home(self, seconds: float | None = None) -> None:
+        """Go home, and stay there until `resume`, or for `seconds`."""
+        self.give(Order("home", self.context.rig.limits.home, seconds))
+
+    def resume(self) -> None:
+        """Hand the head back to the policy."""
+        self.give(Order("resume"))
+
+    def give(self, order: Order) -> None:
+        """Leave any order for the next step."""
+        order.check()
+        self._waiting.append(order)
+
+    def on_event(self, listener: Callable[[Event], object]) -> None:
+        """Call `listener` with each event from now on. It runs in the loop, so keep it quick."""
+        self._listeners.append(listener)
+
+    def _begin(self) -> None:
+        self.decision = Decision(Aim(Pose()), "not started")
+        self.time = 0.0
+        self.events = ()
+        self.order = self.new_order = None
+        self._order_ends = math.inf
+        self._frame_pose = self.context.rig.limits.home
+
+    def _take_order(self, pose: Pose) -> None:
+        new = self.new_order = self._waiting.popleft() if self._waiting else None
+        if new is not None and new.kind != "resume":
+            goal = self.context.rig.limits.in_range(new.direction or pose)
+            self.order = new._replace(direction=goal)
+            self._order_ends = self.time + (new.seconds or math.inf)
+        elif new is not None or self.time >= self._order_ends:
+            self.order = None
+
+    def _overruled(self, decision: Decision, pose: Pose) -> Decision:
+        if self.order is None or (goal := self.order.direction) is None:
+            return decision
+        on_the_way = self.order.kind != "hold" and not has_arrived(pose, goal)
+        mode = Mode.SACCADE if on_the_way else Mode.FIXATION
+        return decision._replace(
+            aim=Aim(goal), reason=self.order.reason, mode=mode, probabilities=None, target=None
+        )
+
+    def _changes(self, before: Decision) -> Iterator[Event]:
+        now = self.decision
+        switched = now.target != before.target
+        if switched and before.target is not None:
+            place = before.aim.direction.degrees()
+            yield Event("target_lost", self.time, *place, before.target, now.reason)
+        if now.mode == Mode.SACCADE and (before.mode != Mode.SACCADE or switched or self.new_order):
+            yield Event("saccade", self.time, *now.aim.direction.degrees(), now.target, now.reason)
+        if switched and now.target is not None:
+            place = now.aim.direction.degrees()
+            yield Event("target_acquired", self.time, *place, now.target, now.reason)
+
+
+def has_arrived(pose: Pose, goal: Pose) -> bool:
+    """Tell whether the head is so near a fixed goal that its saccade is over."""
+    return separation(pose, goal) <= _ARRIVED

@@ -1,0 +1,1 @@
+"""Visual search on the head, and its baselines."""

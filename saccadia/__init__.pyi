@@ -1,0 +1,35 @@
+"""The public names. `__init__.py` reads this list, and imports each when it is first used."""
+
+from .attention.eye.model import load_model as load_model
+from .attention.modes import Mode as Mode
+from .attention.search.plan import plan_search as plan_search
+from .attention.search.settings import SearchSettings as SearchSettings
+from .attention.viewer.predictor import Predictor as Predictor
+from .hal.cameras.stereo import stereo_depth as stereo_depth
+from .hal.contracts import Aim as Aim
+from .hal.geometry import Pose as Pose
+from .hal.spec import RigSpec as RigSpec
+from .hal.support.errors import DeviceError as DeviceError
+from .hal.support.errors import InputError as InputError
+from .hal.support.errors import SaccadiaError as SaccadiaError
+from .ids import gymnasium_id as gymnasium_id
+from .robot.env.env import GazeEnv as GazeEnv
+from .robot.env.observation import View as View
+from .robot.policies.needs import needs as needs
+from .robot.policies.policy import Decision as Decision
+from .robot.policies.policy import Event as Event
+from .robot.policies.policy import Policy as Policy
+from .robot.policies.policy import PolicyContext as PolicyContext
+from .scenarios.benchmark.metrics import Metrics as Metrics
+from .scenarios.envs import make_env as make_env
+from .scenarios.eyetracking.gaze_files import read_gaze as read_gaze
+from .scenarios.eyetracking.gaze_model import fit_gaze as fit_gaze
+from .scenarios.eyetracking.gaze_model import label_file as label_file
+from .scenarios.eyetracking.gaze_model import label_gaze as label_gaze
+from .scenarios.registry import make_policy as make_policy
+from .scenarios.runs.replay import replay as replay
+from .scenarios.runs.run import run as run
+from .scenarios.search.picture import search_picture as search_picture
+from .scenarios.search.sequence import find_gates as find_gates
+from .scenarios.viewing.predict import predict as predict
+from .scenarios.viewing.score import score as score

@@ -1,0 +1,124 @@
+"""One episode of the benchmark: all that decides its result, and how it is played."""
+
+import hashlib
+import importlib.metadata
+import inspect
+import json
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from saccadia.hal.spec import RigSpec
+from saccadia.hal.support.files import files_named
+from saccadia.robot.env.env import GazeEnv, Info
+from saccadia.robot.policies.policy import Policy
+from saccadia.scenarios.benchmark.dependencies import mesh_materials, modules_named, own_modules
+from saccadia.scenarios.benchmark.metrics import Metrics
+from saccadia.scenarios.envs import make_env
+from saccadia.scenarios.registry import env_options, find_policy, make_policy
+from saccadia.scenarios.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Episode:
+    """A policy in a scenario. The same episode gives the same result in any process."""
+
+    scenario: Scenario
+    policy: str
+    rig: RigSpec
+    seed: int = 0
+    seconds: float | None = None
+    """None for the scenario's own length."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Keyword arguments of `make_policy`."""
+
+    @property
+    def name(self) -> tuple[str, str, int]:
+        """What tells it from the others in a table."""
+        return self.scenario.name, self.policy, self.seed
+
+    def fingerprint(self) -> str:
+        """Digest what the result depends on besides the seed, the user's own files included.
+
+        The digest of `dependencies`, if there are any, comes after a "+".
+        """
+        facts = [
+            importlib.metadata.version("saccadia"),
+            self.scenario.model_dump(mode="json", exclude_defaults=True),
+            self.rig.model_dump(mode="json", exclude_defaults=True),
+            self.seconds or self.scenario.seconds,
+            dict(self.options),
+            [_file_digest(file) for file in self._named_modules()],
+        ]
+        others = [_file_digest(file) for file in self.dependencies()]
+        return _digest(facts) + (f"+{_digest(others)}" if others else "")
+
+    def dependencies(self) -> list[Path]:
+        """Return what the user's named modules import, and the files that settings name."""
+        named, world = self._named_modules(), self.scenario.world
+        code = own_modules(modules_named([self.policy, dict(self.options)]))
+        things = (*world.scenery, *world.actors)
+        meshes = dict.fromkeys(thing.file for thing in things if thing.file)
+        pictures = [world.panorama, *(thing.picture for thing in things)]
+        materials = [file for mesh in meshes for file in mesh_materials(mesh)]
+        files = files_named([code, list(meshes), materials, pictures, self.options])
+        return [file for file in dict.fromkeys(files) if file not in named]
+
+    def _named_modules(self) -> list[Path]:
+        return [
+            Path(inspect.getfile(importlib.import_module(reference.partition(":")[0])))
+            for reference in (self.policy, self.options.get("saliency"), self.options.get("cue"))
+            if isinstance(reference, str) and ":" in reference
+        ]
+
+
+def _digest(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def play(episode: Episode) -> Iterator[Info]:
+    """Yield the info of the episode's reset, then of each step, using one core."""
+    # A user's policy may draw on the global generators.
+    random.seed(episode.seed)
+    np.random.seed(episode.seed % 2**32)  # noqa: NPY002
+    entry = find_policy(episode.policy)
+    options = env_options(episode.policy)
+    if ":" not in episode.policy:
+        options["depth"] = entry.depth
+    cv2.setNumThreads(1)
+    env = make_env(
+        episode.scenario, rig=episode.rig, seconds=episode.seconds, pictures=entry.looks, **options
+    )
+    with env, threadpool_limits(1):
+        policy = make_policy(episode.policy, env, seed=episode.seed, **episode.options)
+        yield from play_out(env, policy, episode.seed)
+
+
+def play_out(env: GazeEnv, policy: Policy, seed: int) -> Iterator[Info]:
+    """Reset both, and yield the info of that and of each step to the episode's end."""
+    observation, info = env.reset(seed=seed)
+    policy.reset()
+    yield info
+    ended = False
+    while not ended:
+        observation, _, _, ended, info = env.step(policy(observation))
+        yield info
+
+
+def score(episode: Episode, infos: Iterable[Info] | None = None) -> dict[str, float]:
+    """Return an episode's metrics, playing it unless its `infos` are given."""
+    metrics = Metrics(episode.rig.limits, episode.scenario.task)
+    for info in infos or play(episode):
+        metrics.add(info)
+    return metrics.summary()

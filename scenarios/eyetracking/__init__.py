@@ -1,0 +1,1 @@
+"""Eye trackers' files, and the gaze model that is fitted to them."""

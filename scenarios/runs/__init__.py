@@ -1,0 +1,1 @@
+"""One run of the closed loop: its settings, its results and its replay."""

@@ -1,0 +1,125 @@
+"""One run of the closed loop, from its settings to its results."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from saccadia.hal.clock import VirtualClock, WallClock
+from saccadia.hal.support.files import files_named
+from saccadia.hal.support.settings import parse_overrides
+from saccadia.hal.support.shutdown import unwind_on_signals
+from saccadia.robot.env.loop import Step, closed_loop
+from saccadia.robot.live.console import Console
+from saccadia.robot.live.server import LOOPBACK, LiveServer
+from saccadia.robot.policies.policy import Policy
+from saccadia.scenarios.reporting.output import locked_folder, progress_bar
+from saccadia.scenarios.reporting.stale_results import check_results, clear_results
+from saccadia.scenarios.runs.report import describe
+from saccadia.scenarios.runs.results import OutputOptions, Results, result_names
+from saccadia.scenarios.runs.settings import config_files, gather
+from saccadia.scenarios.runs.setup import find_scenario, set_up, suited
+
+_PRINT = partial(print, flush=True)
+
+
+@unwind_on_signals()
+def run(
+    scenario: str | Path | dict[str, Any] | None = None,
+    *,
+    out: str | Path,
+    config: str | Path | None = None,
+    overrides: Iterable[str] = (),
+    fov_deg: float | None = None,
+    preset: str | None = None,
+    model: str | Path | None = None,
+    saliency: str | None = None,
+    overwrite: bool = False,
+    report: bool = True,
+    record: bool = False,
+    live: bool | str = False,
+    real_time: bool | None = None,
+    progress: bool = False,
+    on_start: Callable[[Policy], object] | None = None,
+    on_live: Callable[[str], object] = _PRINT,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Run the closed loop as `saccadia run` does, and return what summary.json holds.
+
+    An interrupt or an error halts the head and saves the results so far before it is raised.
+
+    Args:
+        scenario: A built-in name, a TOML file, or its tables.
+        out: The folder for the results.
+        config: A TOML settings file, or the summary.json of a run to repeat.
+        overrides: `key=value` assignments, laid over all else.
+        fov_deg: The camera's horizontal view.
+        preset: The attention settings to start from.
+        model: A gaze model's file.
+        saliency: A `module:factory` that replaces the saliency map.
+        overwrite: Whether to replace earlier results in `out`.
+        report: Whether to write report.html.
+        record: Whether to write run.mcap.
+        live: True to serve the live page on loopback, or the `HOST:PORT` to serve it on.
+        real_time: Whether to slow a simulation to real time; by default, only if `live`.
+        progress: Whether to show a progress bar on a terminal.
+        on_start: Is handed the policy before the first step, to give orders or hear its events.
+        on_live: Is handed the live page's address.
+        **settings: Keys of a settings file: `footage`, `footage_fov_deg`, `ptu`, `camera`, `seed`,
+            `seconds`, `rig` (a file or its tables) and `policy` (a name or its table).
+    """
+    shortcuts = {
+        "scenario": scenario,
+        "rig": None if fov_deg is None else {"camera": {"fov_deg": fov_deg}},
+        "policy": {"preset": preset, "model": model, "saliency": saliency},
+    }
+    layers = (settings, shortcuts, parse_overrides(overrides))
+    chosen = gather(config, *layers)
+    world = find_scenario(chosen)
+    chosen = suited(chosen, world)
+    chosen.policy.check()
+    names = result_names(chosen.policy.name)
+    named = [layers, chosen.model_dump(), world and world.model_dump()]
+    inputs = config_files(config) + files_named(named)
+    with locked_folder(out) as folder, ExitStack() as devices, ExitStack() as serving:
+        # Building a real rig may move the head, so what can be refused is refused first.
+        check_results(folder, names, overwrite, inputs)
+        setup = set_up(chosen, world)
+        env, name = devices.enter_context(closing(setup.env)), setup.name
+        policy = chosen.policy.build(env, chosen.seed)
+        stored = chosen.stored(policy, setup.scenario)
+        console = Console(name, describe(stored["settings"]), policy)
+        if live:
+            server = LiveServer(console, LOOPBACK if live is True else live)
+            on_live(serving.enter_context(server).url)
+        observation, _ = env.reset(seed=chosen.seed)
+        policy.reset()
+        if on_start is not None:
+            on_start(policy)
+        clear_results(folder, names, overwrite, inputs)
+        steps = closed_loop(env, policy, observation)
+        is_paced = bool(live) if real_time is None else real_time
+        if is_paced and isinstance(env.rig.devices.clock, VirtualClock):
+            steps = _in_real_time(steps)
+        with (
+            Results(
+                folder, setup, policy, stored, OutputOptions(report, record, progress)
+            ) as results,
+            serving,
+            progress_bar(name, steps, total=setup.steps, unit="step", show=progress) as bar,
+        ):
+            try:
+                for step in bar:
+                    console.add(step)
+                    results.add(step)
+            finally:
+                env.rig.devices.head.halt()
+        return results.summary.as_dict()
+
+
+def _in_real_time(steps: Iterator[Step]) -> Iterator[Step]:
+    clock = WallClock()
+    for step in steps:
+        yield step
+        clock.sleep_until(step.info["t"])

@@ -1,0 +1,1 @@
+"""Visual search in pictures and sequences on disk."""

@@ -1,0 +1,1 @@
+"""Where a person would look in a video, predicted and scored."""

@@ -1,0 +1,1 @@
+"""Synthetic worlds: their scenery, their actors and how those move."""
