@@ -17,7 +17,7 @@ from pydantic import Field
 from saccadia.attention.dynamics import Dynamics
 from saccadia.attention.imm import DIRECTION, SALIENCY, STATE_SIZE, VELOCITY, GazeImm, transition
 from saccadia.attention.modes import Mode
-from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.geometry import AngularVelocity, Pinhole, Pose
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.settings import Settings
 
@@ -75,7 +75,7 @@ class GazeState(NamedTuple):
     """Where the gaze is, and how it came there."""
 
     direction: Pose = Pose()
-    velocity: Pose = Pose()
+    velocity: AngularVelocity = AngularVelocity()
     mode: Mode = Mode.FIXATION
     probabilities: tuple[float, ...] = (1.0, 0.0, 0.0)
     chosen: int | None = None
@@ -229,5 +229,6 @@ class Gaze:
         return self.state
 
     def _adopt(self, state: Array) -> None:
-        direction, velocity = Pose(*state[DIRECTION].tolist()), Pose(*state[VELOCITY].tolist())
+        direction = Pose(*state[DIRECTION].tolist())
+        velocity = AngularVelocity(*state[VELOCITY].tolist())
         self.state = self.state._replace(direction=direction, velocity=velocity)

@@ -9,7 +9,7 @@ from saccadia.attention.gaze import GazeSettings, GazeState
 from saccadia.attention.imm import DIRECTION, SALIENCY, STATE_SIZE, VELOCITY, GazeImm, transition
 from saccadia.attention.maxima import local_maxima
 from saccadia.attention.modes import Mode
-from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.geometry import AngularVelocity, Pinhole, Pose
 from saccadia.hal.support.arrays import Array
 
 MAXIMA = 10
@@ -61,7 +61,8 @@ class PaperGaze:
         densities = imm.score(measure, np.append(self._noise, 0.1**2), measurements)
         imm.conclude(densities[list(Mode), choices], choices, measurements)
         mode = Mode(int(imm.mu.argmax()))
-        direction, velocity = Pose(*imm.x[DIRECTION].tolist()), Pose(*imm.x[VELOCITY].tolist())
+        direction = Pose(*imm.x[DIRECTION].tolist())
+        velocity = AngularVelocity(*imm.x[VELOCITY].tolist())
         jumped = mode is Mode.SACCADE and self.state.mode is not Mode.SACCADE
         self.state = GazeState(
             direction, velocity, mode, tuple(imm.mu.tolist()), choices[mode], jumped, attending=True

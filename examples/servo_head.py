@@ -1,6 +1,7 @@
 """Another make of head: two hobby servos on channels 0 and 1 of a Pololu Maestro.
 
-From this folder: MAESTRO=/dev/ttyACM0 saccadia run --ptu servo_head:ServoHead --camera 0 --out run
+From this folder: saccadia run --ptu servo_head:ServoHead --camera 0 --out run
+For another port, add: --set rig.head.options.port=/dev/ttyACM1
 """
 
 import math
@@ -20,9 +21,10 @@ PER_RADIAN = 8000 / math.pi
 class ServoHead(ThreadedHead):
     """Aims come already limited. Servos report nothing, so a model says where they point."""
 
-    def __init__(self, spec, clock):
+    def __init__(self, spec, clock, port=None):
         self.clock, self.signs = clock, (spec.head.pan_sign, spec.head.tilt_sign)
-        self.port = serial.serial_for_url(os.environ["MAESTRO"], write_timeout=0.5)
+        port = port or os.environ.get("MAESTRO", "/dev/ttyACM0")
+        self.port = serial.serial_for_url(port, write_timeout=0.5)
         speed = max(1, int(spec.limits.speed * PER_RADIAN / 100))  # in units a 10 ms
         rate = speed * 100 / PER_RADIAN
         self.axes = [Stepper(0.0, rate, base=rate, acceleration=1.0) for _ in range(2)]

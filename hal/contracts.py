@@ -4,12 +4,14 @@ Times are seconds on the backend's clock. Angles are radians.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Protocol
 
+import cv2
 import numpy as np
 
 from saccadia.hal.clock import Clock
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import AngularVelocity, Pinhole, Pose
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.arrays import Array, Image
 
@@ -18,7 +20,7 @@ class Aim(NamedTuple):
     """Where the head should point at `time`, and how that point moves on from there."""
 
     direction: Pose
-    velocity: Pose = Pose()
+    velocity: AngularVelocity = AngularVelocity()
     time: float = 0.0
 
 
@@ -26,7 +28,7 @@ class HeadState(NamedTuple):
     """Where the head points and how fast each axis turns."""
 
     pose: Pose
-    velocity: Pose = Pose()
+    velocity: AngularVelocity = AngularVelocity()
 
 
 class Health(NamedTuple):
@@ -39,7 +41,7 @@ class Health(NamedTuple):
 
 @dataclass(frozen=True)
 class Capture:
-    """One picture as a camera delivers it: upright, undistorted and of the rig's size."""
+    """One picture as a camera delivers it: upright and undistorted."""
 
     image: Image
     time: float
@@ -48,6 +50,8 @@ class Capture:
     """Float32 metres along the view, aligned with `image`; 0 is missing."""
     right_image: Image | None = None
     """The second picture of a rectified stereo pair."""
+    intrinsics: Pinhole | None = None
+    """Its size and focal length, if those are not the rig's, as after a zoom."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,23 @@ class Frame:
     capture: Capture
     pose: Pose
     is_new: bool
+    intrinsics: Pinhole
+    """The capture's own, or else the rig's."""
+
+    def seen_by(self, camera: Pinhole) -> "Frame":
+        """Return this frame as `camera` would have taken it. What it did not cover is black."""
+        if camera == self.intrinsics:
+            return self
+        mapping = self.intrinsics.homography(Pose(), camera, Pose())
+        warp = partial(cv2.warpPerspective, M=mapping, dsize=(camera.width, camera.height))
+        depth, right = self.capture.depth, self.capture.right_image
+        capture = Capture(
+            warp(self.capture.image),
+            self.capture.time,
+            None if depth is None else warp(depth, flags=cv2.INTER_NEAREST),
+            None if right is None else warp(right),
+        )
+        return Frame(capture, self.pose, self.is_new, camera)
 
 
 class Head(Protocol):
@@ -104,7 +125,10 @@ class Devices(NamedTuple):
 
 
 class Backend(Protocol):
-    """Something that supplies devices: a simulation, or real hardware."""
+    """Something that supplies devices: a simulation, or real hardware.
+
+    A simulation also has `truth(time)`, which gives the env its ground truth.
+    """
 
     @property
     def spec(self) -> RigSpec:

@@ -6,6 +6,7 @@ left pixel. Angles are radians.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -15,8 +16,31 @@ import numpy as np
 from saccadia.hal.support.arrays import Array
 
 
+class AngularVelocity(NamedTuple):
+    """The rate of each axis, in radians a second."""
+
+    pan: float = 0.0
+    tilt: float = 0.0
+
+    @classmethod
+    def from_degrees(cls, pan_deg_s: float, tilt_deg_s: float) -> Self:
+        """Build a velocity from degrees a second."""
+        return cls(math.radians(pan_deg_s), math.radians(tilt_deg_s))
+
+    def degrees(self) -> tuple[float, float]:
+        """Return both rates in degrees a second."""
+        return math.degrees(self.pan), math.degrees(self.tilt)
+
+
+class AngularSize(NamedTuple):
+    """An extent in pan and in tilt, in radians."""
+
+    pan: float = 0.0
+    tilt: float = 0.0
+
+
 class Pose(NamedTuple):
-    """A direction of view in radians; also a pair of axis rates in radians a second."""
+    """A direction of view, in radians."""
 
     pan: float = 0.0
     tilt: float = 0.0
@@ -30,9 +54,13 @@ class Pose(NamedTuple):
         """Return pan and tilt in degrees."""
         return math.degrees(self.pan), math.degrees(self.tilt)
 
-    def advanced(self, velocity: "Pose", seconds: float) -> "Pose":
+    def advanced(self, velocity: AngularVelocity, seconds: float) -> "Pose":
         """Return where this direction is after moving at `velocity` for `seconds`."""
         return Pose(self.pan + velocity.pan * seconds, self.tilt + velocity.tilt * seconds)
+
+    def offset(self, step: Sequence[float], scale: float = 1.0) -> "Pose":
+        """Return this direction moved by `scale` times a `step` in pan and tilt."""
+        return Pose(self.pan + step[0] * scale, self.tilt + step[1] * scale)
 
 
 def separation(a: Pose, b: Pose) -> float:

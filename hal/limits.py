@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from saccadia.hal.geometry import Pose, separation
+from saccadia.hal.geometry import AngularVelocity, Pose, separation
 from saccadia.hal.support.errors import DeviceError
 from saccadia.hal.support.settings import Settings
 
@@ -74,16 +74,18 @@ class Limits(Settings):
         shift = Pose(goal.pan - pose.pan, goal.tilt - pose.tilt)
         # Start from a step that cannot wrap round the back, where far ends look close.
         share = min(1.0, math.pi / 2 / max(abs(shift.pan), 1e-9))
-        step = goal if share == 1.0 else pose.advanced(shift, share)
+        step = goal if share == 1.0 else pose.offset(shift, share)
         while (angle := separation(step, pose)) > self.amplitude:
             share *= self.amplitude / angle * (1 - 1e-6)
-            step = pose.advanced(shift, share)
+            step = pose.offset(shift, share)
         return step
 
-    def in_speed(self, velocity: Pose) -> Pose:
+    def in_speed(self, velocity: AngularVelocity) -> AngularVelocity:
         """Return `velocity` with each axis held to the speed limit; NaN becomes rest."""
         top = self.speed
-        return Pose(*(0.0 if math.isnan(rate) else _clip(rate, -top, top) for rate in velocity))
+        return AngularVelocity(
+            *(0.0 if math.isnan(rate) else _clip(rate, -top, top) for rate in velocity)
+        )
 
 
 def _clip(value: float, low: float, high: float) -> float:

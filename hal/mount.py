@@ -61,6 +61,7 @@ class MountCheck:
         self._lags_s = _LAGS_S.clip(-spec.camera.delay_s).tolist()
         camera = spec.camera
         height = max(_CELL_PX, round(_WIDTH_PX * camera.height / camera.width))
+        self._rig_camera = camera.pinhole
         self._camera = camera.pinhole.resized(_WIDTH_PX, height)
         self._patience_s = _PATIENCE_S + camera.delay_s
         self._can_turn = np.ptp([spec.limits.pan_deg, spec.limits.tilt_deg], axis=1) > 0
@@ -76,20 +77,21 @@ class MountCheck:
             self._stopped, self._response = (pose, aim.time), _Response()
         signs = np.where(aim.time / _DITHER_PERIODS_S % 1 < 0.5, 1, -1)
         if self._stopped is not None:
-            direction = self._stopped[0].advanced(Pose(*signs.tolist()), _STOPPED_DITHER)
+            direction = self._stopped[0].offset(signs.tolist(), _STOPPED_DITHER)
             return Aim(direction, time=aim.time)
-        dither = Pose(*(signs * (self._unconfirmed > _DITHER_AFTER)).tolist())
-        aim = aim._replace(direction=aim.direction.advanced(dither, _DITHER))
+        dither = (signs * (self._unconfirmed > _DITHER_AFTER)).tolist()
+        aim = aim._replace(direction=aim.direction.offset(dither, _DITHER))
         # Pictures are late, and the head must not get far ahead of them.
         seen = self._earlier.pose if self._earlier else pose
         room = _FURTHEST - math.hypot(*self._unconfirmed)
         if separation(aim.direction.advanced(aim.velocity, _LOOK_AHEAD_S), seen) <= room:
             return aim
         share = min(1.0, max(room, 0.0) / max(separation(aim.direction, seen), 1e-9))
-        return Aim(seen.advanced(aim.direction.advanced(seen, -1), share), time=aim.time)
+        return Aim(seen.offset(aim.direction.offset(seen, -1), share), time=aim.time)
 
     def update(self, frame: Frame) -> None:
         """Take a new frame, raising `DeviceError` once it is clear that the mount is wrong."""
+        frame = frame.seen_by(self._rig_camera)
         earlier = self._earlier = self._earlier or frame
         interval = frame.capture.time - earlier.capture.time
         turn = np.subtract(frame.pose, earlier.pose)

@@ -1,26 +1,16 @@
 """The backend of a real head and a real camera."""
 
-import re
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 
 import numpy as np
 
-from saccadia.hal.cameras.live_camera import LiveCamera
-from saccadia.hal.cameras.pictures import is_sequence
 from saccadia.hal.clock import Clock, WallClock
-from saccadia.hal.contracts import Camera, Devices, Head
-from saccadia.hal.ptu.driver.serial_head import SerialHead
-from saccadia.hal.spec import CameraSpec, RigSpec
+from saccadia.hal.contracts import Devices
+from saccadia.hal.devices import is_recording, open_camera, open_head
+from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.errors import InputError
-from saccadia.hal.support.plugins import load_callable
 from saccadia.hal.support.shutdown import close_with
-
-EMULATOR = "emulator"
-"""The name of a port that has an emulated unit of its own."""
-
-_FACTORY = re.compile(r"[\w.]+:[A-Za-z_]\w*")
 
 
 class RealBackend:
@@ -46,60 +36,16 @@ class RealBackend:
                 cameras = stack.enter_context(ExitStack())
                 head = open_head(self.spec, clock, rng)
                 stack.callback(head.close)
-                camera = open_camera(self.spec.camera, clock, head)
+                camera = open_camera(self.spec, clock, head)
                 cameras.callback(camera.close)
                 self._devices = Devices(head, camera, clock)
                 self._close = close_with(self, stack.pop_all().close)
         elif is_recording(self.spec.camera):
             head, camera, clock = self._devices
             camera.close()
-            self._devices = Devices(head, open_camera(self.spec.camera, clock, head), clock)
+            self._devices = Devices(head, open_camera(self.spec, clock, head), clock)
         return self._devices
 
     def close(self) -> None:
         self._devices = None
         self._close()
-
-
-def is_serial(port: str) -> bool:
-    """Tell a device or pyserial URL from the emulator and from another make of head."""
-    return port != EMULATOR and not _FACTORY.fullmatch(port)
-
-
-def is_recording(spec: CameraSpec) -> bool:
-    """Tell a video file or an image sequence from a live camera."""
-    return _is_on_disk(spec.source)
-
-
-def open_head(spec: RigSpec, clock: Clock, rng: np.random.Generator) -> Head:
-    """Connect to the head at `spec.head.port`."""
-    port = str(spec.head.port)
-    if is_serial(port):
-        return SerialHead(port, spec, clock)
-    if port == EMULATOR:
-        from saccadia.hal.ptu.emulator.emulated_head import EmulatedHead
-
-        return EmulatedHead(spec, clock, rng)
-    head: Head = load_callable(port)(spec, clock)
-    return head
-
-
-def open_camera(spec: CameraSpec, clock: Clock, head: Head) -> Camera:
-    """Open the camera at `spec.source`."""
-    if _is_on_disk(spec.right_source):
-        raise InputError("a stereo pair needs two live cameras, not a video file")
-    if not is_recording(spec):
-        return LiveCamera(spec, clock, head)
-    from saccadia.hal.cameras.file_camera import FileCamera
-    from saccadia.hal.cameras.video import Video
-
-    return FileCamera(Video(str(spec.source)), spec, clock, head)
-
-
-def _is_on_disk(source: int | str | None) -> bool:
-    """OpenCV would play any of these as if it were live, and the head would chase its picture."""
-    if not isinstance(source, str):
-        return False
-    if source.startswith("file:"):
-        return True
-    return "://" not in source and (Path(source).is_file() or is_sequence(Path(source)))

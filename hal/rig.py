@@ -31,6 +31,7 @@ class Rig:
         self.backend = backend
         self.limits = backend.spec.limits
         """The rig's limits; once it is started, no wider than the head's own range."""
+        self._intrinsics = backend.spec.camera.pinhole
         self._checks_mount = check_mount
         self._mount: MountCheck | None = None
         self.overruns = 0
@@ -106,7 +107,8 @@ class Rig:
         self._stepped_at = clock.now()
         is_new, self._captured_at = capture.time > self._captured_at, capture.time
         self._watch_camera(is_new)
-        frame = Frame(capture, head.state(capture.time).pose, is_new)
+        pose = head.state(capture.time).pose
+        frame = Frame(capture, pose, is_new, capture.intrinsics or self._intrinsics)
         if is_new and self._mount is not None:
             try:
                 self._mount.update(frame)

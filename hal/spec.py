@@ -24,9 +24,11 @@ class CameraSpec(Settings):
     """The camera, as the controller sees it: upright and undistorted."""
 
     source: int | str | None = Field(default=None, repr=False)
-    """A real camera: its index, device, URL or video file."""
+    """A real camera: its index, device, URL, video file or `module:factory`."""
     right_source: int | str | None = Field(default=None, repr=False)
     """The second camera of a real stereo pair."""
+    options: dict[str, Any] = Field(default_factory=dict, repr=False)
+    """Keywords for a camera that is named as `module:factory`."""
     stereo: StereoCalibration | None = None
     """How to rectify the pair. Without it, the two must be alike and parallel."""
     width: int = Field(default=320, ge=32, le=MAX_PICTURE_SIDE)
@@ -79,6 +81,8 @@ class HeadSpec(Settings):
 
     port: str | None = None
     """A real head: a serial device, a pyserial URL, or `module:factory` for another make."""
+    options: dict[str, Any] = Field(default_factory=dict, repr=False)
+    """Keywords for that factory."""
     model: Literal["d46-17", "d46-70", "e46-17"] = "d46-17"
     """The unit that is simulated or emulated. A real one says what it is."""
     baud: Baud = 9600

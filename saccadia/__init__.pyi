@@ -7,6 +7,9 @@ from .attention.search.settings import SearchSettings as SearchSettings
 from .attention.viewer.predictor import Predictor as Predictor
 from .hal.cameras.stereo import stereo_depth as stereo_depth
 from .hal.contracts import Aim as Aim
+from .hal.contracts import Capture as Capture
+from .hal.geometry import AngularVelocity as AngularVelocity
+from .hal.geometry import Pinhole as Pinhole
 from .hal.geometry import Pose as Pose
 from .hal.spec import RigSpec as RigSpec
 from .hal.support.errors import DeviceError as DeviceError

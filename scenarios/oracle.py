@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from saccadia.attention.modes import Mode
 from saccadia.hal.contracts import Aim
-from saccadia.hal.geometry import Pose, separation
+from saccadia.hal.geometry import AngularVelocity, separation
 from saccadia.robot.env.observation import View
 from saccadia.robot.policies.policy import Decision, Policy, PolicyContext
 from saccadia.scenarios.criteria import FOVEA, DwellTimer, angle_to_box, available, in_fovea
@@ -33,7 +33,7 @@ class Oracle(Policy):
         truth = self._truth()
         if (target := self._choose(truth)) is None:
             return Decision(Aim(view.pose), "nothing is worth a look")
-        mode = Mode.FIXATION if target.velocity == Pose() else Mode.PURSUIT
+        mode = Mode.FIXATION if target.velocity == AngularVelocity() else Mode.PURSUIT
         if separation(truth.pose, target.direction) > FOVEA:
             mode = Mode.SACCADE
         aim = Aim(target.direction, target.velocity)

@@ -1,7 +1,7 @@
 """Finds and builds a policy by name."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,11 +9,10 @@ import gymnasium as gym
 
 from saccadia.attention.dynamics import Dynamics, load_dynamics
 from saccadia.hal.support.errors import InputError, unknown
-from saccadia.hal.support.plugins import load_callable
+from saccadia.hal.support.plugins import Registry, load_callable
 from saccadia.hal.support.settings import Settings, merge
 from saccadia.robot.env.env import GazeEnv
 from saccadia.robot.env.observation import base_spaces
-from saccadia.robot.policies.adapter import adapt_policy
 from saccadia.robot.policies.needs import Needs
 from saccadia.robot.policies.policy import Policy, PolicyContext
 from saccadia.scenarios.oracle import Oracle
@@ -34,10 +33,12 @@ class PolicyEntry(NamedTuple):
     """Whether it reads the picture."""
     depth: bool = False
     """Whether it makes use of depth, where there is some."""
+    factory: Callable[..., Any] | None = None
+    """For a user's own policy: what builds it."""
 
 
 _SEARCH = "attention.search.settings:SearchSettings"
-POLICIES = {
+_BUILTIN = {
     "attention": PolicyEntry(
         "Motion rarity picks targets, and an IMM over eye movements decides the gaze.",
         "robot.policies.controller:AttentionPolicy",
@@ -97,6 +98,13 @@ POLICIES = {
     ),
 }
 
+
+def _own_policy(factory: Callable[..., Any]) -> PolicyEntry:
+    return PolicyEntry("Your own.", "", depth=_needs(factory).senses.depth, factory=factory)
+
+
+POLICIES = Registry("policy", _BUILTIN, _own_policy)
+
 PRESET_SUMMARIES = {
     "robot": "Picks out what moves unusually and follows it calmly; the default of run and eval.",
     "follow": "Stays with one person, head-on, near or standing still.",
@@ -130,15 +138,16 @@ def make_policy(
         **settings: Changes to the policy's settings; a table is a dict.
     """
     context = _context(env, seed)
-    entry = find_policy(name)
+    entry = POLICIES.find(name)
     maps = {"saliency": saliency, "cue": cue}
     if entry.preset is None:
         for option, value in {"preset": preset, "model": model, **maps}.items():
             if value is not None:
                 raise InputError(f"the policy {name} takes no {option}")
-    if ":" in name:
-        factory = load_callable(name)
-        return adapt_policy(factory, _needs(factory), context, settings)
+    if entry.factory is not None:
+        from saccadia.robot.policies.adapter import adapt_policy
+
+        return adapt_policy(entry.factory, _needs(entry.factory), context, settings)
     assert isinstance(context.observation_space, gym.spaces.Dict)
     if entry.looks and context.observation_space["image"] != base_spaces(context.rig)["image"]:
         raise InputError(f"the policy {name} needs the camera's own picture: drop image_size")
@@ -156,23 +165,14 @@ def make_policy(
     return policy
 
 
-def find_policy(name: str) -> PolicyEntry:
-    """Look a policy up by its name or `module:factory`."""
-    if ":" in name:
-        return PolicyEntry("Your own.", name, depth=_needs(load_callable(name)).senses.depth)
-    if name.lower() not in POLICIES:
-        raise unknown("policy", name, POLICIES)
-    return POLICIES[name.lower()]
-
-
 def env_options(name: str) -> dict[str, Any]:
     """Return what `make_env` must be given for this policy; the rest it makes for itself."""
-    return {"depth": True} if find_policy(name).depth else {}
+    return {"depth": True} if POLICIES.find(name).depth else {}
 
 
 def policy_settings(name: str, preset: str | None, changes: Mapping[str, Any]) -> Settings | None:
     """Return a built-in policy's settings with `changes` made; None if it has none."""
-    entry = find_policy(name)
+    entry = POLICIES.find(name)
     if entry.preset is not None:
         from saccadia.attention.presets import PRESETS
 

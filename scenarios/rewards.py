@@ -8,8 +8,8 @@ import numpy as np
 from saccadia.hal.geometry import separation
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.arrays import Array
-from saccadia.hal.support.errors import InputError, unknown
-from saccadia.hal.support.plugins import load_callable
+from saccadia.hal.support.errors import InputError
+from saccadia.hal.support.plugins import Registry
 from saccadia.robot.env.env import Info, Reward
 from saccadia.robot.env.frame_difference import FrameDifference
 from saccadia.robot.env.observation import Observation, View
@@ -87,7 +87,11 @@ _FROM_TRUTH: dict[str, Callable[[RigSpec], Reward]] = {
     "closeness": Closeness,
     "found": Found,
 }
-REWARDS = {**_FROM_TRUTH, "rest": Rest, "centred-motion": CentredMotion}
+REWARDS = Registry[Callable[[RigSpec], Reward]](
+    "reward",
+    {**_FROM_TRUTH, "rest": Rest, "centred-motion": CentredMotion},
+    lambda factory: factory,
+)
 _DEFAULTS = {"track": "on-target", "search": "found", "rest": "rest", None: "centred-motion"}
 
 
@@ -100,11 +104,7 @@ def find_reward(reward: str | Reward | None, task: str | None) -> Callable[[RigS
     """
     if callable(reward):
         return lambda rig: reward
-    if reward and ":" in reward:
-        return load_callable(reward)
-    name = (reward or _DEFAULTS[task]).lower()
-    if name not in REWARDS:
-        raise unknown("reward", name, REWARDS)
-    if task is None and name in _FROM_TRUTH:
-        raise InputError(f"the reward {name!r} needs ground truth, which only a scenario has")
-    return REWARDS[name]
+    build = REWARDS.find(reward or _DEFAULTS[task])
+    if task is None and build in _FROM_TRUTH.values():
+        raise InputError(f"the reward {reward!r} needs ground truth, which only a scenario has")
+    return build

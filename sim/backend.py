@@ -1,18 +1,20 @@
 """The simulated backend: a world, a camera that sees it, and a D46 that turns the camera."""
 
 import math
+from collections.abc import Callable
 from typing import get_args
 
 import numpy as np
 
 from saccadia.hal.clock import Clock, VirtualClock, WallClock
-from saccadia.hal.contracts import Devices
+from saccadia.hal.contracts import Devices, Head, HeadState
+from saccadia.hal.devices import HeadOpener
 from saccadia.hal.geometry import Pose
-from saccadia.hal.ptu.emulator.emulated_head import EmulatedHead
 from saccadia.hal.ptu.emulator.simulated_head import SimulatedHead
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.arrays import Image
 from saccadia.hal.support.errors import InputError, unknown
+from saccadia.hal.support.shutdown import close_with
 from saccadia.sim.camera import SimCamera
 from saccadia.sim.footage import Footage, FootageStage
 from saccadia.sim.outside import OutsideView
@@ -34,7 +36,7 @@ class SimBackend:
         spec: The rig. Footage replaces its frame rate with the video's.
         world: What there is to see.
         depth: Whether captures carry depth. Footage has none.
-        emulator: Whether to run in real time, with the serial driver on a pseudo-terminal.
+        open_head: Opens a head to rehearse in real time, in place of the simulated one.
         renderer: "tiles" is the fast one and "direct" the reference. "none" gives flat grey
             pictures at no cost, with the same timing and truth, for policies that do not look.
         randomise: Ranges from which each episode draws parts of its rig.
@@ -46,7 +48,7 @@ class SimBackend:
         world: World | Footage,
         *,
         depth: bool = False,
-        emulator: bool = False,
+        open_head: HeadOpener | None = None,
         renderer: Renderer = "tiles",
         randomise: Randomise | None = None,
     ) -> None:
@@ -70,8 +72,9 @@ class SimBackend:
         self.episode_spec = spec
         """The rig as the present episode drew it."""
         self._randomise = randomise or Randomise()
-        self._is_emulated, self._is_seen = emulator, renderer != "none"
-        self._head: SimulatedHead | EmulatedHead | None = None
+        self._open_head, self._is_seen = open_head, renderer != "none"
+        self._true_state: Callable[[float], HeadState] | None = None
+        self._close_head: Callable[[], object] = lambda: None
         self._camera: SimCamera | None = None
 
     @property
@@ -85,19 +88,22 @@ class SimBackend:
         world_seed, *seeds = rng.integers(2**63, size=4).tolist()
         rig_rng, head_rng, sensor_rng = map(np.random.default_rng, seeds)
         self.episode_spec = spec = self._randomise.draw(self._spec, rig_rng)
-        self._stage.begin(world_seed, self._is_emulated)
+        self._stage.begin(world_seed, self._open_head is not None)
         sensor = Sensor(spec.camera, self._weather, sensor_rng) if self._is_seen else None
-        clock: Clock = WallClock() if self._is_emulated else VirtualClock()
-        self._head = (EmulatedHead if self._is_emulated else SimulatedHead)(spec, clock, head_rng)
-        self._camera = SimCamera(spec.camera, self._stage, sensor, self._head.true_state, clock)
-        return Devices(self._head, self._camera, clock)
+        clock: Clock = WallClock() if self._open_head else VirtualClock()
+        head: Head = (self._open_head or SimulatedHead)(spec, clock, head_rng)
+        self._close_head = close_with(self, head.close) if self._open_head else head.close
+        # A head that has no simulation of its own is taken at its word.
+        self._true_state = true_state = getattr(head, "true_state", head.state)
+        self._camera = SimCamera(spec.camera, self._stage, sensor, true_state, clock)
+        return Devices(head, self._camera, clock)
 
     def truth(self, time: float) -> Truth:
         """Return the ground truth at `time` on the devices' clock: now, or up to 2 s ago."""
-        if self._head is None or self._camera is None:
+        if self._true_state is None or self._camera is None:
             raise InputError(_NOT_STARTED)
         elapsed = time - self._camera.origin
-        return Truth(elapsed, self._head.true_state(time).pose, self._stage.targets(elapsed))
+        return Truth(elapsed, self._true_state(time).pose, self._stage.targets(elapsed))
 
     def outside_view(self, time: float, pose: Pose, size: tuple[int, int] = (480, 360)) -> Image:
         """Draw the head in its world, with the frame of what it sees.
@@ -116,10 +122,6 @@ class SimBackend:
     def close(self) -> None:
         """Halt the head and release everything. A second call does nothing."""
         self._close_head()
+        self._true_state, self._close_head = None, lambda: None
         self._stage.close()
         self._scene.close()
-
-    def _close_head(self) -> None:
-        head, self._head = self._head, None
-        if head is not None:
-            head.close()

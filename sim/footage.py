@@ -4,16 +4,19 @@ import math
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
-from saccadia.hal.cameras.video import Video, VideoFrame
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array, Image
 from saccadia.hal.support.errors import InputError
 from saccadia.sim.stage import Exposure
 from saccadia.sim.truth import TruthTarget
+
+if TYPE_CHECKING:
+    from saccadia.hal.cameras.video import Video, VideoFrame
 
 _GREY = (128, 128, 128)
 _FOV_DEG = 2, 170
@@ -39,6 +42,8 @@ class FootageStage:
     """Footage as a camera of the video's own frame rate meets it."""
 
     def __init__(self, footage: Footage, camera: Pinhole) -> None:
+        from saccadia.hal.cameras.video import Video
+
         self._video, self._fov = Video(footage.path), math.radians(footage.fov_deg)
         self.fps = self._video.fps
         self._player = _Player(self._video, self._fov, camera)
@@ -74,7 +79,7 @@ class FootageStage:
 class _Player:
     """Plays a video to one camera, holding only the frames between a capture and its delivery."""
 
-    def __init__(self, video: Video, fov: float, camera: Pinhole) -> None:
+    def __init__(self, video: "Video", fov: float, camera: Pinhole) -> None:
         self.camera = camera
         width, height = video.display_size
         self._video, self._whole = video, Pinhole.from_fov(width, height, fov)
@@ -93,7 +98,7 @@ class _Player:
         self._reader = self._video.frames(self._size)
         self._frames: deque[VideoFrame] = deque()
 
-    def frame_at(self, time: float) -> VideoFrame:
+    def frame_at(self, time: float) -> "VideoFrame":
         """Return the frame that shows at `time`, and forget those before it."""
         time = max(time, 0.0) + self._slack
         if self._frames and time < self._frames[0].time:

@@ -81,7 +81,7 @@ class SyntheticStage:
         if self._is_seen:
             self._renderer.prepare(Pose(self._heading, 0), thoroughly=is_real_time)
             if is_real_time:
-                # A sweep ahead of time leaves the largest impostors, and every actor's bodies, ready.
+                # A sweep ahead of time readies the largest impostors and every actor's bodies.
                 for second, pan in product(range(_REHEARSAL_S), (-1.0, 1.0, 0.0)):
                     self.expose(second, Pose(pan, 0))
                 self.expose(0.0, Pose())

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import AngularSize, AngularVelocity, Pose
 
 
 class TruthTarget(NamedTuple):
@@ -12,9 +12,9 @@ class TruthTarget(NamedTuple):
     kind: str
     direction: Pose
     """The centre of its bounding box."""
-    half_size: Pose
+    half_size: AngularSize
     """Half its bounding box's extent in pan and in tilt."""
-    velocity: Pose
+    velocity: AngularVelocity
     distance_m: float
     visible: bool
     """Whether it is in line of sight, wherever the camera points."""

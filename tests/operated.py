@@ -6,7 +6,7 @@ from itertools import islice
 from saccadia.attention.modes import Mode
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose
-from saccadia.robot.env.loop import closed_loop
+from saccadia.robot.loop import closed_loop
 from saccadia.robot.policies.policy import Decision, Policy
 from saccadia.scenarios.envs import make_env
 from saccadia.scenarios.registry import make_policy
@@ -40,7 +40,5 @@ def running(policy="operated:Fickle", rig=SMALL, **options):
     """Yield a policy, and a function that runs it for some seconds and returns the steps."""
     with make_env("pursuit", rig=rig, seconds=1e6, **{"pictures": False, **options}) as env:
         built = make_policy(policy, env)
-        observation, _ = env.reset(seed=0)
-        built.reset()
-        steps = closed_loop(env, built, observation)
+        steps = closed_loop(env, built, 0)
         yield built, lambda seconds: list(islice(steps, round(30 * seconds)))

@@ -64,7 +64,7 @@ class Plan:
         rotations, pose = [], Pose()
         for number, gate in enumerate(self.gates, 1):
             for stop in saccades(pose, Pose.from_degrees(gate.pan_deg, gate.tilt_deg), limits):
-                turn = stop.advanced(pose, -1)
+                turn = stop.offset(pose, -1)
                 rotations.append(Rotation(number, *turn.degrees(), *stop.degrees()))
                 pose = stop
         return rotations

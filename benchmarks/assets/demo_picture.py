@@ -7,8 +7,8 @@ from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
 
 import saccadia
-from saccadia.robot.env.loop import closed_loop
 from saccadia.robot.live.theme import INK, MODE_COLOURS
+from saccadia.robot.loop import closed_loop
 from saccadia.scenarios.runs.report_buffer import ReportBuffer
 from saccadia.scenarios.runs.video import pictures
 
@@ -36,9 +36,8 @@ def main() -> None:
     options = parser.parse_args()
     with saccadia.make_env("bus-stop", seconds=options.seconds) as env:
         policy = saccadia.make_policy("attention", env)
-        observation, _ = env.reset(seed=options.seed)
         history = ReportBuffer(env.rig.spec.camera.pinhole)
-        for index, step in enumerate(closed_loop(env, policy, observation)):
+        for index, step in enumerate(closed_loop(env, policy, options.seed)):
             if index % EVERY == 0:
                 history.add(step)
         first, *rest = (

@@ -1,6 +1,6 @@
 """Measure `attention` against the baselines, and against the goal set for each scenario.
 
-    python -m benchmarks.control.scenarios --out DIR --command-ms 25 --command-ms 50 --command-ms 100
+    python -m benchmarks.control.scenarios --out DIR --command-ms 25 --command-ms 100
 
 Finished episodes are kept in DIR. After a change to a policy's code, name it with --redo. Seeds
 from 1000 up are for tuning, and 0 to 19 for the figures that are published.

@@ -11,6 +11,7 @@ from contextlib import closing
 import numpy as np
 
 from saccadia.hal.geometry import Pose, separation
+from saccadia.hal.ptu.emulator.emulated_head import EmulatedHead
 from saccadia.hal.spec import RigSpec
 from saccadia.robot.calibration.calibration import calibrate
 from saccadia.scenarios.benchmark.metrics import Metrics
@@ -57,7 +58,7 @@ def compare():
 def pose_error():
     """The driver is told only the delay that calibration measured, not the unit's own."""
     rig = RigSpec.parse({"head": {"motion_delay_s": HIDDEN_DELAY_S}})
-    found = calibrate(SimBackend(rig, load_scenario("bus-stop").world, emulator=True))
+    found = calibrate(SimBackend(rig, load_scenario("bus-stop").world, open_head=EmulatedHead))
     delay = found.head.motion_delay_s
     errors = episode("pursuit", 0, delay, ptu="emulator", rig=rig, seconds=30)[2]
     print(f"\nDelay from command to motion: {HIDDEN_DELAY_S} s, measured as {delay} s")

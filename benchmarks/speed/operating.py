@@ -19,9 +19,9 @@ import numpy as np
 import saccadia
 from benchmarks.speed.resident import resident_mb
 from saccadia.attention.zones import Zone
-from saccadia.robot.env.loop import closed_loop
 from saccadia.robot.live.console import Console
 from saccadia.robot.live.server import LiveServer
+from saccadia.robot.loop import closed_loop
 from saccadia.robot.recording.writer import Recorder
 
 ROUNDS = 5
@@ -40,8 +40,7 @@ def watch(address: tuple[str, int], token: str, watching) -> None:
 
 def step_cost(env, policy, steps: int, *, watched: bool, paced: bool) -> tuple[float, float]:
     """Return the loop's own time and the whole process's CPU time, in seconds a step."""
-    observation, _ = env.reset(seed=0)
-    policy.reset()
+    loop = closed_loop(env, policy, 0)
     with ExitStack() as stack:
         takers = []
         if watched:
@@ -57,7 +56,7 @@ def step_cost(env, policy, steps: int, *, watched: bool, paced: bool) -> tuple[f
             watching.wait()
             takers = [recorder.add, console.add]
         started, cpu, asleep = time.perf_counter(), time.process_time(), 0.0
-        for step in islice(closed_loop(env, policy, observation), steps):
+        for step in islice(loop, steps):
             for take in takers:
                 take(step)
             if paced:
@@ -92,10 +91,9 @@ def zone_keeping(seeds: int = 3) -> None:
             policy = saccadia.make_policy(name, env, ignore=[zone])
             aims = []
             for seed in range(seeds):
-                observation, _ = env.reset(seed=seed)
-                policy.reset()
+                steps = closed_loop(env, policy, seed)
                 policy.look_at(*np.random.default_rng(seed).uniform((-45, -20), (30, 5)), seconds=1)
-                decisions = (step.decision for step in closed_loop(env, policy, observation))
+                decisions = (step.decision for step in steps)
                 aims += [one.aim.direction.degrees() for one in decisions if one.target is not None]
             low, high = np.array([zone.pan_deg, zone.tilt_deg]).T
             aims = np.reshape(aims, (-1, 2))

@@ -7,7 +7,7 @@ import pandas as pd
 
 import saccadia
 from saccadia.hal.geometry import Pinhole, Pose
-from saccadia.scenarios.benchmark.episode import play_out
+from saccadia.robot.loop import closed_loop
 from saccadia.scenarios.reporting.output import progress_bar
 from saccadia.scenarios.viewing.gaze_metrics import score_places
 from saccadia.scenarios.viewing.score import START_S
@@ -27,7 +27,9 @@ PAIRS = (("paper", "its peak"), ("paper", "paper without removal"), ("attention"
 def infos(env, name, seed):
     """Yield the info of an episode's reset and of each step."""
     policy_name, options = POLICIES[name]
-    return play_out(env, saccadia.make_policy(policy_name, env, **options), seed)
+    steps = closed_loop(env, saccadia.make_policy(policy_name, env, **options), seed)
+    yield env.info
+    yield from (step.info for step in steps)
 
 
 def on_footage(clips, seconds):

@@ -42,8 +42,9 @@ class Lens:
             matrix, distortion, roll, ideal.matrix, (spec.width, spec.height), cv2.CV_32FC1
         )
 
-    def __call__(self, picture: Image) -> Image:
+    def __call__(self, picture: Image, method: int = cv2.INTER_LINEAR) -> Image:
         """Return `picture` as the rig's pinhole would have taken it."""
+        halving = cv2.INTER_AREA if method == cv2.INTER_LINEAR else method
         for _ in range(self._halvings):
-            picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        return cv2.remap(picture, *self._maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=halving)
+        return cv2.remap(picture, *self._maps, method, borderMode=cv2.BORDER_REPLICATE)

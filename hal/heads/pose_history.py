@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import deque
 
 from saccadia.hal.contracts import HeadState
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import AngularVelocity, Pose
 
 HISTORY_S = 2.0
 """How far back a head must know its pose."""
@@ -36,7 +36,9 @@ class PoseHistory:
             index = bisect_left(samples, time, 1, len(samples) - 1, key=lambda sample: sample[0])
             (start, before), (end, after) = samples[index - 1], samples[index]
         interval = end - start
-        velocity = Pose((after.pan - before.pan) / interval, (after.tilt - before.tilt) / interval)
+        velocity = AngularVelocity(
+            (after.pan - before.pan) / interval, (after.tilt - before.tilt) / interval
+        )
         if time > end + 2 * interval:
             return HeadState(after.advanced(velocity, 2 * interval))
         return HeadState(after.advanced(velocity, time - end), velocity)

@@ -8,9 +8,8 @@ import cv2
 import numpy as np
 
 from saccadia.hal.cameras.lens import crop_scale, source_pinhole
-from saccadia.hal.cameras.live_camera import LiveCamera
 from saccadia.hal.contracts import Aim, Backend
-from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.geometry import AngularVelocity, Pinhole, Pose
 from saccadia.hal.limits import Limits
 from saccadia.hal.ptu.driver.driver import Driver
 from saccadia.hal.rig import Rig
@@ -39,7 +38,7 @@ def calibrate(backend: Backend) -> RigSpec:
     finally:
         rig.close()
     spec, fit = backend.spec, fit_sweep(sweep)
-    size = camera.source_size if isinstance(camera, LiveCamera) else None
+    size = getattr(camera, "source_size", None)
     fps = (len(sweep.arrivals) - 1) / float(np.ptp(sweep.arrivals))
     timing = {"delay_s": round(fit.delay, 4), "fps": round(max(1.0, fps), 1)}
     signs = {
@@ -98,21 +97,23 @@ def _record_sweep(rig: Rig) -> CalibrationSweep:
     return CalibrationSweep(pictures, np.array(arrivals), np.array(path), times)
 
 
-def _legs(limits: Limits) -> Iterator[tuple[float, Pose, Pose]]:
+def _legs(limits: Limits) -> Iterator[tuple[float, Pose, AngularVelocity]]:
     """Yield a cross as near home as there is room, as each leg's end time, end and velocity."""
     here, time, speed = limits.home, _DWELL_S, min(_SPEED, 0.8 * limits.speed)
-    yield time, here, Pose()
+    yield time, here, AngularVelocity()
     low, high = np.radians([limits.pan_deg, limits.tilt_deg]).T
     margin = np.minimum(REACH, (high - low) / 2)
     centre = Pose(*np.clip(here, low + margin, high - margin).tolist())
     for offset in ((1, 0), (-1, 0), (0, 0), (0, 1), (0, -1), (0, 0)):
-        there = limits.in_range(centre.advanced(Pose(*offset), REACH))
+        there = limits.in_range(centre.offset(offset, REACH))
         if seconds := math.dist(here, there) / speed:
-            velocity = Pose((there.pan - here.pan) / seconds, (there.tilt - here.tilt) / seconds)
+            velocity = AngularVelocity(
+                (there.pan - here.pan) / seconds, (there.tilt - here.tilt) / seconds
+            )
             yield time + seconds, there, velocity
             here, time = there, time + seconds + _DWELL_S
-            yield time, here, Pose()
-    yield time + _TAIL_S, here, Pose()
+            yield time, here, AngularVelocity()
+    yield time + _TAIL_S, here, AngularVelocity()
 
 
 def _require_health(rig: Rig) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 
 from saccadia.hal.clock import Clock, WallClock
 from saccadia.hal.contracts import Camera, Head
+from saccadia.hal.devices import is_recording, is_serial, open_camera, open_head
 from saccadia.hal.ptu.driver.driver import NoAnswerError
 from saccadia.hal.ptu.driver.serial_head import SerialHead
-from saccadia.hal.real import is_recording, is_serial, open_camera, open_head
 from saccadia.hal.spec import BAUD_RATES, RigSpec
 from saccadia.hal.support.errors import DeviceError
 
@@ -32,7 +32,7 @@ def check_devices(spec: RigSpec, reset: bool) -> Iterator[str]:
     with closing(_connect(spec, clock, reset)) as head:
         yield from _describe(head, spec)
         if spec.camera.source is not None:
-            with closing(open_camera(spec.camera, clock, head)) as camera:
+            with closing(open_camera(spec, clock, head)) as camera:
                 if is_recording(spec.camera):
                     raise DeviceError(
                         f"{spec.camera.source} is a video file, so the camera is not on the head: "

@@ -7,12 +7,13 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from saccadia.hal.clock import WallClock
-from saccadia.hal.real import RealBackend, is_recording, open_head
+from saccadia.hal.devices import is_recording, open_head
+from saccadia.hal.real import RealBackend
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.errors import InputError
 
 _AT_END_DEG = 0.5
-_measured: WeakValueDictionary[RigSpec, RealBackend] = WeakValueDictionary()
+_measured: WeakValueDictionary[str, RealBackend] = WeakValueDictionary()
 
 
 def real_backend(spec: RigSpec) -> RealBackend:
@@ -27,10 +28,10 @@ def real_backend(spec: RigSpec) -> RealBackend:
     if spec.calibrated:
         return RealBackend(spec)
     # Gymnasium's checker makes a second env while the first still holds the port.
-    twin = _measured.get(spec)
+    twin = _measured.get(key := spec.model_dump_json())
     if twin and twin.is_open:
         return RealBackend(twin.spec)
-    backend = _measured[spec] = RealBackend(measure(spec))
+    backend = _measured[key] = RealBackend(measure(spec))
     return backend
 
 

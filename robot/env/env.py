@@ -1,6 +1,7 @@
 """The one Gymnasium environment, for every backend."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Protocol
 
 import gymnasium as gym
@@ -64,7 +65,7 @@ class GazeEnv(gym.Env[Observation, Array]):
         entries = base_spaces(rig.spec)
         if options.depth:
             entries["depth"] = depth_space(camera.width, camera.height)
-        self._has_depth = options.depth
+        self._has_depth, self._camera = options.depth, camera.pinhole
         self._senses = OptionalObservations(rig.spec, options, spaces.Dict(entries))
         self.metadata = self.metadata | {"render_fps": camera.fps}
         self.task = task
@@ -103,7 +104,7 @@ class GazeEnv(gym.Env[Observation, Array]):
         try:
             self._frame = rig.next_frame()
         except EOFError:
-            self._frame, ended = Frame(self._frame.capture, self._frame.pose, is_new=False), True
+            self._frame, ended = replace(self._frame, is_new=False), True
         observation, info = self._report(sent, rig.time - before)
         if self.seconds is not None:
             ended |= info["t"] >= self.seconds - 1e-6
@@ -132,7 +133,9 @@ class GazeEnv(gym.Env[Observation, Array]):
         if self._truth is not None:
             info["truth"] = self._truth(rig.time)
         self.info = info
-        observation = observe(self._frame, rig.state(), rig.time, dt)
+        # The spaces are fixed, so policies get the rig's view whatever the frame's own.
+        frame = self._frame.seen_by(self._camera)
+        observation = observe(frame, rig.state(), rig.time, dt)
         if self._has_depth:
-            observation["depth"] = depth_of(self._frame.capture, rig.spec)
+            observation["depth"] = depth_of(frame.capture, rig.spec)
         return observation, info

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from saccadia.hal.contracts import Aim, Frame, HeadState
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import AngularVelocity, Pose
 from saccadia.hal.limits import Limits
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.arrays import Array, Image
@@ -29,7 +29,7 @@ class View:
     frame_pose: Pose
     """Where the head pointed when `image` was exposed."""
     pose: Pose
-    velocity: Pose
+    velocity: AngularVelocity
     frame_age: float
     frame_is_new: bool
     dt: float
@@ -43,7 +43,7 @@ class View:
             observation["image"],
             Pose(*observation["frame_pose"].tolist()),
             Pose(*observation["pose"].tolist()),
-            Pose(*observation["velocity"].tolist()),
+            AngularVelocity(*observation["velocity"].tolist()),
             observation["frame_age"].item(),
             bool(observation["frame_is_new"].item()),
             observation["dt"].item(),
@@ -117,5 +117,5 @@ def to_aim(action: Any, pose: Pose, limits: Limits) -> Aim:
     if values.shape != (4,):
         raise InputError(f"an action is 4 numbers in [-1, 1], not an array of shape {values.shape}")
     pan, tilt, pan_rate, tilt_rate = values.clip(-1, 1).tolist()
-    velocity = Pose(pan_rate * limits.speed, tilt_rate * limits.speed)
-    return Aim(pose.advanced(Pose(pan, tilt), limits.amplitude), velocity)
+    velocity = AngularVelocity(pan_rate * limits.speed, tilt_rate * limits.speed)
+    return Aim(pose.offset((pan, tilt), limits.amplitude), velocity)

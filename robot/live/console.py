@@ -15,10 +15,10 @@ from saccadia.hal.support.arrays import Image
 from saccadia.hal.support.errors import InputError, unknown
 from saccadia.hal.support.redact import redact
 from saccadia.hal.support.settings import Settings
-from saccadia.robot.env.loop import Step
 from saccadia.robot.live.overlay import Overlay
 from saccadia.robot.live.theme import templates
 from saccadia.robot.live.thumbnails import data_uri, shrunk, to_jpeg
+from saccadia.robot.loop import Step
 from saccadia.robot.policies.orders import LOOK_S
 from saccadia.robot.policies.policy import Event, Policy
 

@@ -8,9 +8,9 @@ import numpy as np
 from saccadia.attention.modes import Mode
 from saccadia.hal.geometry import Pinhole
 from saccadia.hal.support.arrays import Array, Image
-from saccadia.robot.env.loop import Step
 from saccadia.robot.live.theme import MODE_COLOURS
 from saccadia.robot.live.thumbnails import shrunk
+from saccadia.robot.loop import Step
 
 _MAP_SIDE = 80
 _MOST_CANDIDATES = 8

@@ -6,7 +6,6 @@ stand-in, whose `step` hands the action out and waits for the next observation. 
 loop runs against that in a coroutine, and from outside the whole is one more `Policy`.
 """
 
-import inspect
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -16,6 +15,7 @@ from greenlet import getcurrent, greenlet
 
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError
+from saccadia.hal.support.plugins import call_factory
 from saccadia.robot.env.observation import Observation, View, to_aim
 from saccadia.robot.env.observation_options import OptionalObservations
 from saccadia.robot.policies.needs import Needs
@@ -52,11 +52,7 @@ def adapt_policy(
     for wrap in needs.wrappers:
         env = wrap(env)
     shown = PolicyContext(env.observation_space, env.action_space, context.rig)
-    try:
-        inspect.signature(factory).bind(shown, **settings)
-    except TypeError as error:
-        raise InputError(f"a policy's factory takes a context and its settings: {error}") from None
-    act = factory(shown, **settings)
+    act = call_factory(factory, "policy", shown, options=settings)
     if not callable(act):
         raise InputError(f"a policy's factory must return a callable, not {act!r:.60}")
     if env is stand_in and senses.space == context.observation_space:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from rosbags.typesys import Stores, get_typestore
 
-from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.geometry import AngularVelocity, Pinhole, Pose
 from saccadia.hal.support.arrays import Array
 
 _TYPES = get_typestore(Stores.ROS2_HUMBLE)
@@ -71,7 +71,7 @@ def camera_info(stamp_ns: int, camera: Pinhole) -> Any:
     )
 
 
-def joints(stamp_ns: int, pose: Pose, velocity: Pose) -> Any:
+def joints(stamp_ns: int, pose: Pose, velocity: AngularVelocity) -> Any:
     """Build a sensor_msgs/JointState for the two axes."""
     values = np.array(pose), np.array(velocity), np.empty(0)
     return _new("sensor_msgs/msg/JointState", _header(stamp_ns, ""), ["pan", "tilt"], *values)

@@ -16,7 +16,7 @@ from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import SaccadiaError
 from saccadia.hal.support.redact import redact
-from saccadia.robot.env.loop import Step
+from saccadia.robot.loop import Step
 from saccadia.robot.recording import ros_messages
 from saccadia.robot.recording.reader import METADATA, PICTURE_TOPICS, RECORDING_FORMAT, STEP_TOPIC
 from saccadia.robot.recording.sealed_file import SealedFile
@@ -25,7 +25,7 @@ from saccadia.robot.recording.sealed_file import SealedFile
 _BATCH_S = 0.3
 _BATCH_BYTES = 16_000_000
 # They may hold passwords, and a replay has no use for them.
-_ADDRESSES = {"camera": {"source", "right_source"}, "head": {"port"}}
+_ADDRESSES = {"camera": {"source", "right_source", "options"}, "head": {"port", "options"}}
 
 
 class Recorder:

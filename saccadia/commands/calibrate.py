@@ -31,15 +31,16 @@ def command(upside_down: bool, out: Path, overwrite: bool, **options: Any) -> No
     """
     from saccadia.hal.spec import rig_toml
     from saccadia.hal.support.files import write_atomically
+    from saccadia.scenarios.backends import measure_rig
     from saccadia.scenarios.reporting.output import check_folder, claim_file
 
     check_folder(out.parent, [out.name], overwrite, [options["scenario"]])
     earlier = _earlier_rig(out)
-    rig = choose_rig(**options, earlier=earlier)
     if upside_down:
-        rig = rig._replace(spec=rig.spec.updated({"camera": {"roll_deg": 180}}))
+        options["overrides"] += ("camera.roll_deg=180",)
+    settings = choose_rig(**options, earlier=earlier)
     claim_file(out, overwrite)
-    spec = rig.measure()
+    spec = measure_rig(settings)
     camera, head = spec.camera, spec.head
     click.echo(
         f"focal length     {camera.pinhole.focal_px:.1f} px at {camera.width}×{camera.height}, "
@@ -53,7 +54,7 @@ def command(upside_down: bool, out: Path, overwrite: bool, **options: Any) -> No
             f"command to move  {1000 * head.motion_delay_s:.0f} ms\n"
             f"command time     {1000 * head.command_s:.0f} ms, beyond wire time"
         )
-    if rig.scenario and earlier.head.port:
+    if settings.scenario and earlier.head.port:
         spec = spec.updated({"head": {"port": earlier.head.port}})
     write_atomically(out, rig_toml(_without_secrets(spec, earlier)))
     click.echo(f"Wrote {out}. Use it with --rig.")

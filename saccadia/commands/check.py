@@ -22,14 +22,15 @@ def command(reset: bool, **options: Any) -> None:
     `--ptu emulator`, the rig is a simulated one.
     """
     from saccadia.robot.calibration.check import check_devices, check_motion
+    from saccadia.scenarios.backends import measure_rig
 
-    rig = choose_rig(**options)
-    if rig.scenario is None:
-        _tell(check_devices(rig.spec, reset))
-    if rig.scenario is None and rig.spec.camera.source is None:
+    settings = choose_rig(**options)
+    if settings.scenario is None:
+        _tell(check_devices(settings.rig, reset))
+    if settings.scenario is None and settings.rig.camera.source is None:
         click.echo("The head works. Add --camera to check the whole rig.")
         return
-    _tell(check_motion(rig.spec, rig.measure()))
+    _tell(check_motion(settings.rig, measure_rig(settings)))
     click.echo("The rig works.")
 
 

@@ -16,7 +16,7 @@ def command() -> None:
             name: f"{load_scenario(name).description} [{gymnasium_id(name)}]"
             for name in builtin_names()
         },
-        "Policies": {name: entry.summary for name, entry in POLICIES.items()},
+        "Policies": {name: entry.summary for name, entry in POLICIES.builtin.items()},
         "Presets": PRESET_SUMMARIES,
     }
     formatter = click.HelpFormatter(max_width=120)

@@ -25,7 +25,9 @@ from saccadia.commands import _options
     "--footage-fov", "footage_fov_deg", type=float, metavar="DEG", help="The video's view."
 )
 @click.option("--ptu", metavar="PORT", help="A real head's device or pyserial URL, or `emulator`.")
-@click.option("--camera", metavar="SOURCE", help="A real camera's index, URL or file.")
+@click.option(
+    "--camera", metavar="SOURCE", help="A real camera's index, URL, file or MODULE:FACTORY."
+)
 @_options.config
 @_options.overrides
 @click.option("--report/--no-report", default=True, help="Write report.html [yes].")

@@ -8,6 +8,8 @@ from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
+from saccadia.hal.support.plugins import is_reference
+
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _IMPORTERS = {"import_module", "__import__"}
 
@@ -107,5 +109,4 @@ def modules_named(settings: object) -> list[str]:
         return modules_named(list(settings.values()))
     if isinstance(settings, list | tuple):
         return [name for value in settings for name in modules_named(value)]
-    module, _, factory = settings.partition(":") if isinstance(settings, str) else ("", "", "")
-    return [module] if all(map(str.isidentifier, (*module.split("."), factory))) else []
+    return [settings.partition(":")[0]] if is_reference(settings) else []

@@ -16,12 +16,14 @@ from threadpoolctl import threadpool_limits
 
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.files import files_named
-from saccadia.robot.env.env import GazeEnv, Info
-from saccadia.robot.policies.policy import Policy
+from saccadia.hal.support.plugins import is_reference
+from saccadia.robot.env.env import Info
+from saccadia.robot.loop import closed_loop
 from saccadia.scenarios.benchmark.dependencies import mesh_materials, modules_named, own_modules
 from saccadia.scenarios.benchmark.metrics import Metrics
-from saccadia.scenarios.envs import make_env
-from saccadia.scenarios.registry import env_options, find_policy, make_policy
+from saccadia.scenarios.env_settings import EnvSettings
+from saccadia.scenarios.envs import build_env
+from saccadia.scenarios.registry import POLICIES, env_options, make_policy
 from saccadia.scenarios.scenario import Scenario
 
 
@@ -74,7 +76,7 @@ class Episode:
         return [
             Path(inspect.getfile(importlib.import_module(reference.partition(":")[0])))
             for reference in (self.policy, self.options.get("saliency"), self.options.get("cue"))
-            if isinstance(reference, str) and ":" in reference
+            if is_reference(reference)
         ]
 
 
@@ -92,28 +94,17 @@ def play(episode: Episode) -> Iterator[Info]:
     # A user's policy may draw on the global generators.
     random.seed(episode.seed)
     np.random.seed(episode.seed % 2**32)  # noqa: NPY002
-    entry = find_policy(episode.policy)
-    options = env_options(episode.policy)
-    if ":" not in episode.policy:
-        options["depth"] = entry.depth
+    entry = POLICIES.find(episode.policy)
+    options = env_options(episode.policy) if entry.factory else {"depth": entry.depth}
     cv2.setNumThreads(1)
-    env = make_env(
-        episode.scenario, rig=episode.rig, seconds=episode.seconds, pictures=entry.looks, **options
+    settings = EnvSettings(
+        episode.rig, episode.scenario, seconds=episode.seconds or episode.scenario.seconds
     )
-    with env, threadpool_limits(1):
+    with build_env(settings, options, pictures=entry.looks) as env, threadpool_limits(1):
         policy = make_policy(episode.policy, env, seed=episode.seed, **episode.options)
-        yield from play_out(env, policy, episode.seed)
-
-
-def play_out(env: GazeEnv, policy: Policy, seed: int) -> Iterator[Info]:
-    """Reset both, and yield the info of that and of each step to the episode's end."""
-    observation, info = env.reset(seed=seed)
-    policy.reset()
-    yield info
-    ended = False
-    while not ended:
-        observation, _, _, ended, info = env.step(policy(observation))
-        yield info
+        steps = closed_loop(env, policy, episode.seed)
+        yield env.info
+        yield from (step.info for step in steps)
 
 
 def score(episode: Episode, infos: Iterable[Info] | None = None) -> dict[str, float]:

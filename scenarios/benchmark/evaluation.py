@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 from saccadia.attention.dynamics import load_dynamics
 from saccadia.hal.support.errors import InputError, unknown
-from saccadia.hal.support.plugins import load_callable
+from saccadia.hal.support.plugins import is_reference, load_callable
 from saccadia.hal.support.redact import redact
 from saccadia.hal.support.settings import merge
 from saccadia.scenarios.benchmark.episode import Episode, score
 from saccadia.scenarios.benchmark.journal import Result, append_journal, read_journal
 from saccadia.scenarios.benchmark.metrics import METRICS
 from saccadia.scenarios.benchmark.workers import Failure, connect, run_jobs
-from saccadia.scenarios.envs import RigSource, check_seconds, resolve_rig
-from saccadia.scenarios.registry import find_policy, policy_settings
+from saccadia.scenarios.env_settings import RigSource, resolve_env
+from saccadia.scenarios.registry import POLICIES, policy_settings
 from saccadia.scenarios.reporting.output import (
     TableWriter,
     check_folder,
@@ -74,8 +74,7 @@ def plan_episodes(
         saliency: A `module:factory` that replaces their saliency map.
         settings: Tables of changes: `rig`, `policy` for every policy, or one by a policy's name.
     """
-    check_seconds(seconds)
-    names = list(dict.fromkeys(name if ":" in name else name.lower() for name in policies))
+    names = list(dict.fromkeys(name if is_reference(name) else name.lower() for name in policies))
     tables = _tables(settings or {}, names)
     shared = {"preset": preset, "model": model and load_dynamics(model), "saliency": saliency}
     options = _options(names, {key: value for key, value in shared.items() if value}, tables)
@@ -84,7 +83,7 @@ def plan_episodes(
         raise InputError(f"that is more than the limit of {MAX_EPISODES:,} episodes")
     episodes = []
     for scenario in loaded:
-        spec = resolve_rig(scenario, rig).updated(tables.get("rig", {}), "rig")
+        spec = resolve_env(scenario, rig, tables.get("rig"), seconds=seconds).rig
         for name in names:
             first = Episode(scenario, name, spec, 0, seconds, options[name])
             episodes += [replace(first, seed=seed) for seed in seeds]
@@ -234,7 +233,7 @@ def _options(
     policies: list[str], shared: dict[str, Any], tables: Mapping[str, Mapping[str, Any]]
 ) -> dict[str, dict[str, Any]]:
     """Check and return each policy's keyword arguments."""
-    takers = [name for name in policies if find_policy(name).preset and name != "paper"]
+    takers = [name for name in policies if POLICIES.find(name).preset and name != "paper"]
     if shared and not takers:
         raise InputError(f"--{min(shared)} is for attention and argmax, and neither is evaluated")
     if "saliency" in shared:
@@ -243,7 +242,7 @@ def _options(
     for name in policies:
         changes = merge(tables.get("policy", {}), tables.get(name, {}))
         given = shared if name in takers else {}
-        if ":" not in name:
+        if not is_reference(name):
             policy_settings(name, given.get("preset"), changes)
         options[name] = {**given, **changes}
     return options

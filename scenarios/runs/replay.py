@@ -11,6 +11,7 @@ from gymnasium import spaces
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.files import files_named
+from saccadia.hal.support.plugins import is_reference
 from saccadia.hal.support.settings import parse_overrides
 from saccadia.robot.env.observation import action_space, base_spaces
 from saccadia.robot.env.observation_options import depth_space
@@ -124,9 +125,9 @@ def _policy(recording: Recording, changes: Mapping[str, Any]) -> Policy:
 
 def _check_code(choice: PolicyChoice, asked: Mapping[str, Any], path: Path) -> None:
     """A recording may come from anyone, so it alone cannot have code imported and called."""
-    references = {"name": choice.name} if ":" in choice.name else choice.table()
+    references = {"name": choice.name} if is_reference(choice.name) else choice.table()
     for key, value in references.items():
-        if isinstance(value, str) and ":" in value and key not in asked:
+        if is_reference(value) and key not in asked:
             option = "--policy " if key == "name" else f"--set policy.{key}="
             raise InputError(f"{path} ran your own code: to allow it, pass {option}{value}")
 

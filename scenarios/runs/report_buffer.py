@@ -8,9 +8,9 @@ import numpy as np
 
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array
-from saccadia.robot.env.loop import Step
 from saccadia.robot.live.overlay import Overlay
 from saccadia.robot.live.thumbnails import shrunk, to_jpeg
+from saccadia.robot.loop import Step
 
 MOST_FRAMES = 1800
 _MOST_SAMPLES = 2400

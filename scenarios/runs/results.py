@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from saccadia.attention.modes import Mode
-from saccadia.robot.env.loop import Step
+from saccadia.robot.loop import Step
 from saccadia.robot.policies.policy import Policy
 from saccadia.scenarios.reporting.output import TableWriter, progress_bar
 from saccadia.scenarios.runs.report import write_report

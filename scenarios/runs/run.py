@@ -10,16 +10,16 @@ from saccadia.hal.clock import VirtualClock, WallClock
 from saccadia.hal.support.files import files_named
 from saccadia.hal.support.settings import parse_overrides
 from saccadia.hal.support.shutdown import unwind_on_signals
-from saccadia.robot.env.loop import Step, closed_loop
 from saccadia.robot.live.console import Console
 from saccadia.robot.live.server import LOOPBACK, LiveServer
+from saccadia.robot.loop import Step, closed_loop
 from saccadia.robot.policies.policy import Policy
 from saccadia.scenarios.reporting.output import locked_folder, progress_bar
 from saccadia.scenarios.reporting.stale_results import check_results, clear_results
 from saccadia.scenarios.runs.report import describe
 from saccadia.scenarios.runs.results import OutputOptions, Results, result_names
 from saccadia.scenarios.runs.settings import config_files, gather
-from saccadia.scenarios.runs.setup import find_scenario, set_up, suited
+from saccadia.scenarios.runs.setup import RunSettings, set_up
 
 _PRINT = partial(print, flush=True)
 
@@ -75,30 +75,26 @@ def run(
         "policy": {"preset": preset, "model": model, "saliency": saliency},
     }
     layers = (settings, shortcuts, parse_overrides(overrides))
-    chosen = gather(config, *layers)
-    world = find_scenario(chosen)
-    chosen = suited(chosen, world)
-    chosen.policy.check()
+    chosen = RunSettings.resolve(gather(config, *layers))
     names = result_names(chosen.policy.name)
-    named = [layers, chosen.model_dump(), world and world.model_dump()]
+    world = chosen.env.scenario
+    named = [layers, chosen.given.model_dump(), world and world.model_dump()]
     inputs = config_files(config) + files_named(named)
     with locked_folder(out) as folder, ExitStack() as devices, ExitStack() as serving:
         # Building a real rig may move the head, so what can be refused is refused first.
         check_results(folder, names, overwrite, inputs)
-        setup = set_up(chosen, world)
+        setup = set_up(chosen)
         env, name = devices.enter_context(closing(setup.env)), setup.name
         policy = chosen.policy.build(env, chosen.seed)
-        stored = chosen.stored(policy, setup.scenario)
+        stored = chosen.stored(policy)
         console = Console(name, describe(stored["settings"]), policy)
         if live:
             server = LiveServer(console, LOOPBACK if live is True else live)
             on_live(serving.enter_context(server).url)
-        observation, _ = env.reset(seed=chosen.seed)
-        policy.reset()
+        steps = closed_loop(env, policy, chosen.seed)
         if on_start is not None:
             on_start(policy)
         clear_results(folder, names, overwrite, inputs)
-        steps = closed_loop(env, policy, observation)
         is_paced = bool(live) if real_time is None else real_time
         if is_paced and isinstance(env.rig.devices.clock, VirtualClock):
             steps = _in_real_time(steps)

@@ -1,6 +1,7 @@
 """Everything that decides a run: gathered from files and options, and stored to repeat it."""
 
 import json
+import os
 from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
@@ -12,7 +13,8 @@ from saccadia.hal.cameras.pictures import check_file
 from saccadia.hal.spec import RigSpec, load_rig
 from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.files import files_named, is_file
-from saccadia.hal.support.redact import is_redacted, redact
+from saccadia.hal.support.plugins import is_reference
+from saccadia.hal.support.redact import MASK, is_redacted, redact
 from saccadia.hal.support.settings import MAX_TOML_BYTES, Settings, check_format, merge, read_toml
 from saccadia.robot.env.env import GazeEnv
 from saccadia.robot.policies.policy import Policy, PolicyContext
@@ -50,7 +52,7 @@ class PolicyChoice(Settings):
 
     def check(self) -> None:
         """Refuse a wrong name or setting, before any device is opened."""
-        if ":" not in self.name:
+        if not is_reference(self.name):
             policy_settings(self.name, self.preset, self.settings)
 
     def build(self, env: GazeEnv | PolicyContext, seed: int) -> Policy:
@@ -64,7 +66,7 @@ class PolicyChoice(Settings):
 
     def spelt_out(self, policy: Policy) -> Self:
         """Return this choice with every default of the built `policy`, its model's included."""
-        if ":" in self.name:
+        if is_reference(self.name):
             return self
         full = getattr(policy, "settings", None) or policy_settings(self.name, None, self.settings)
         settings = full.model_dump(mode="json", exclude=_CHOICE_KEYS) if full else {}
@@ -77,7 +79,7 @@ class PolicyChoice(Settings):
         return table
 
 
-class RunSettings(Settings):
+class SettingsFile(Settings):
     """A run's settings file."""
 
     format: int = RUN_FORMAT
@@ -111,7 +113,7 @@ class RunSettings(Settings):
             "scenario": scenario,
             "footage": _absolute(self.footage),
             "camera": _absolute(self.camera),
-            "rig": policy.context.rig.model_dump(mode="json"),
+            "rig": _without_text_options(policy.context.rig),
             "policy": self.policy.spelt_out(policy).table(),
         }
         return dict(_masked({"settings": tables, "policy_as_given": self.policy.table()}))
@@ -122,16 +124,14 @@ def combined(*layers: Mapping[str, Any]) -> dict[str, Any]:
     return reduce(merge, map(_as_tables, layers), {})
 
 
-def gather(config: str | Path | None, *layers: Mapping[str, Any]) -> RunSettings:
+def gather(config: str | Path | None, *layers: Mapping[str, Any]) -> SettingsFile:
     """Lay `layers` over a TOML settings file, or over an earlier run's summary.json."""
     if config is None:
-        return RunSettings.parse(combined(*layers))
+        return SettingsFile.parse(combined(*layers))
     path = Path(config)
     if path.suffix.lower() == ".json":
-        settings = restore(_read_summary(path), combined(*layers), path)
-        _check_port(settings)
-        return settings
-    return RunSettings.parse(combined(config_tables(path), *layers), str(path))
+        return restore(_read_summary(path), combined(*layers), path)
+    return SettingsFile.parse(combined(config_tables(path), *layers), str(path))
 
 
 def config_files(config: str | Path | None) -> list[Path]:
@@ -147,8 +147,8 @@ def config_tables(path: Path) -> dict[str, Any]:
     return _beside(path, read_toml(path))
 
 
-def restore(stored: Mapping[str, Any], changes: Mapping[str, Any], source: Path) -> RunSettings:
-    """Lay `changes` over what `RunSettings.stored` gave.
+def restore(stored: Mapping[str, Any], changes: Mapping[str, Any], source: Path) -> SettingsFile:
+    """Lay `changes` over what `SettingsFile.stored` gave.
 
     That spells out every default, which would undo a change of preset, policy or model. So
     another preset keeps only the settings that the run was given, and another policy none.
@@ -164,18 +164,11 @@ def restore(stored: Mapping[str, Any], changes: Mapping[str, Any], source: Path)
             tables["policy"] = {k: v for k, v in tables["policy"].items() if k != "dynamics"}
     except (AttributeError, LookupError, TypeError, ValueError):
         raise InputError(f"{source}: does not hold a run's settings") from None
-    settings = RunSettings.parse(merge(tables, changes), str(source))
+    settings = SettingsFile.parse(merge(tables, changes), str(source))
     for key, value in settings.policy.settings.items():
         if is_redacted(value) and ":/" in value:
             raise InputError(f"{value}: secrets are not stored, so give --set policy.{key}= again")
     return settings
-
-
-def _check_port(settings: RunSettings) -> None:
-    if settings.scenario is None and settings.footage is None:
-        port = settings.ptu or RigSpec.parse(settings.rig, "rig").head.port
-        if is_redacted(port):
-            raise InputError(f"{port}: passwords are not stored, so give --ptu again")
 
 
 def _as_tables(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -224,6 +217,17 @@ def _absolute(source: int | str | None) -> int | str | None:
 
 def _is_file(folder: Path, source: str) -> bool:
     return "://" not in source and is_file(folder / source)
+
+
+def _without_text_options(rig: RigSpec) -> dict[str, Any]:
+    """Any text in a device's own options may be a password, unless it names a file or device."""
+    tables = rig.model_dump(mode="json")
+    for device in (tables["head"], tables["camera"]):
+        for key, value in device["options"].items():
+            is_path = isinstance(value, str) and os.path.exists(value)  # noqa: PTH110
+            if not (is_path or isinstance(value, int | float)):
+                device["options"][key] = MASK
+    return tables
 
 
 def _masked(value: Any) -> Any:

@@ -14,7 +14,7 @@ from saccadia.attention.modes import Mode
 from saccadia.hal.support.files import write_atomically
 from saccadia.hal.support.redact import redact
 from saccadia.robot.env.env import GazeEnv
-from saccadia.robot.env.loop import Step
+from saccadia.robot.loop import Step
 from saccadia.scenarios.benchmark.metrics import Metrics
 from saccadia.scenarios.runs.settings import RUN_FORMAT
 

@@ -1,7 +1,7 @@
 """Pictures of an actor's parts, each drawn by PyBullet through a small off-axis frustum.
 
-A impostor is the picture of one rigid part on a plane that moves with it. Warping it follows the part
-smoothly to a fraction of a pixel, so it is drawn again only when the part has turned or neared
+An impostor is the picture of one rigid part on a plane that moves with it. Warped, it follows
+the part to a fraction of a pixel, so it is drawn again only when the part has turned or neared
 enough to look different. A flat panel lies in its own impostor and looks the same from every side.
 """
 

@@ -1,4 +1,4 @@
-"""Which impostors show the actors at an instant, and where those impostors lie before the camera."""
+"""Which impostors show the actors at an instant, and where those lie before the camera."""
 
 import math
 from collections.abc import Sequence
@@ -68,7 +68,7 @@ class LayoutBuilder:
     def _in_view(
         self, axes: Array, actor_poses: Sequence[ActorPose]
     ) -> list[tuple[float, ActorPose]]:
-        """Return the actor_poses that may reach into the view, with their distances, furthest first."""
+        """Return the actors that may reach into the view, with their distances, furthest first."""
         camera, (eye_x, eye_y, eye_z) = self._camera, self._eye
         (right_x, down_x, ahead_x), (right_y, down_y, ahead_y), (_, down_z, ahead_z) = axes.tolist()
         wide, high = camera.width / 2 / camera.focal_px, camera.height / 2 / camera.focal_px
@@ -88,7 +88,7 @@ class LayoutBuilder:
     def _look(
         self, member: int, model: Model, viewpoint: Viewpoint
     ) -> tuple[list[Impostor], Array]:
-        """Return an actor's impostors and their stacked quads, which seldom change between frames."""
+        """Return an actor's impostors and their stacked quads, which seldom change."""
         look = self._looks.get(member)
         if look is None or look[0] is not model or look[1] != viewpoint:
             impostors = impostors_of(self._scene, model, viewpoint)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import AngularSize, AngularVelocity, Pose
 from saccadia.hal.support.arrays import Array
 from saccadia.sim.shapes.mesh import Model
 from saccadia.sim.truth import TruthTarget
@@ -47,7 +47,7 @@ class _Table(NamedTuple):
 
 
 class _TrajectoryReader:
-    """Reads a trajectory forward in time, counting each appearance after an absence as a new one."""
+    """Reads a trajectory forward in time, counting each return after an absence as new."""
 
     def __init__(self, trajectory: Trajectory) -> None:
         self._trajectory, self._segment, self._began, self._appearance = (
@@ -102,7 +102,7 @@ class Actors:
         ):
             (identity, is_seen, is_worth), (pan, tilt, wide, high, distance) = flags, view
             if identity >= 0:
-                box = Pose(pan, tilt), Pose(wide, high), Pose(*rate), distance
+                box = Pose(pan, tilt), AngularSize(wide, high), AngularVelocity(*rate), distance
                 targets.append(TruthTarget(identity, kind, *box, is_seen > 0, is_worth > 0))
         return tuple(targets)
 

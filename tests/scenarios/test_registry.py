@@ -13,7 +13,7 @@ import saccadia
 from saccadia.attention.presets import PRESETS
 from saccadia.hal.support.plugins import load_callable
 from saccadia.scenarios.benchmark.episode import Episode, play, score
-from saccadia.scenarios.envs import resolve_rig
+from saccadia.scenarios.env_settings import resolve_env
 from saccadia.scenarios.registry import POLICIES, PRESET_SUMMARIES, env_options
 from saccadia.scenarios.scenario import builtin_names, load_scenario
 
@@ -90,11 +90,11 @@ def drive(env, policy, count):
 
 def episode(scenario, policy, seconds, seed=1000, **settings):
     scenario = load_scenario(scenario)
-    rig = resolve_rig(scenario, None, width=128, height=96)
+    rig = resolve_env(scenario, {"camera": {"width": 128, "height": 96}}).rig
     return Episode(scenario, policy, rig, seed, seconds, settings)
 
 
-@pytest.mark.parametrize("name", POLICIES)
+@pytest.mark.parametrize("name", POLICIES.builtin)
 def test_every_policy_runs_in_the_plain_loop_and_repeats_itself(env, name):
     first, second = (drive(env, saccadia.make_policy(name, env), 10) for _ in range(2))
     assert all(action in env.action_space for action in first)
@@ -206,4 +206,4 @@ def test_a_policy_is_refused_an_env_that_it_would_misread(env):
 
 def test_list_names_everything(cli):
     names = {line.split()[0] for line in cli("list").stdout.splitlines() if line}
-    assert names >= {*builtin_names(), *POLICIES, *PRESETS, *PRESET_SUMMARIES}
+    assert names >= {*builtin_names(), *POLICIES.builtin, *PRESETS, *PRESET_SUMMARIES}

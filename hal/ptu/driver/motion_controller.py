@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from saccadia.hal.contracts import HeadState
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import AngularVelocity, Pose
 from saccadia.hal.ptu.driver.handshake import DeviceInfo, settle
 from saccadia.hal.ptu.driver.link import INTEGER, Link, LinkError, Transaction
 from saccadia.hal.ptu.driver.scheduler import Scheduler
@@ -62,7 +62,7 @@ class MotionController:
         """Estimate the state at `time`."""
         pan, pan_rate = self._models[0].motion.at(time)
         tilt, tilt_rate = self._models[1].motion.at(time)
-        return HeadState(Pose(pan, tilt), Pose(pan_rate, tilt_rate))
+        return HeadState(Pose(pan, tilt), AngularVelocity(pan_rate, tilt_rate))
 
     def expect_halt(self) -> None:
         """Reckon on a halt command being sent now."""

@@ -7,7 +7,7 @@ error waiting would cost. The axis with more to lose gets the link.
 import math
 
 from saccadia.hal.contracts import Aim
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import AngularVelocity, Pose
 from saccadia.hal.limits import Limits
 from saccadia.hal.ptu.driver.setpoints import AxisModel, Setpoint, pursue, slew, stop
 from saccadia.hal.ptu.stepper import Stepper
@@ -125,7 +125,7 @@ def _smoothed(earlier: Aim, aim: Aim) -> Aim:
     kept = _SMOOTHING_S / (_SMOOTHING_S + elapsed)
     return Aim(
         Pose(pan + kept * left, tilt + kept * up),
-        Pose(pan_rate + kept * left_rate, tilt_rate + kept * up_rate),
+        AngularVelocity(pan_rate + kept * left_rate, tilt_rate + kept * up_rate),
         time,
     )
 

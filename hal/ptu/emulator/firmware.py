@@ -12,7 +12,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from saccadia.hal.contracts import HeadState
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import AngularVelocity, Pose
 from saccadia.hal.ptu.emulator.commands import Interpreter
 from saccadia.hal.ptu.models import MODELS, Quirks
 from saccadia.hal.ptu.protocol import BITS_PER_BYTE
@@ -71,7 +71,7 @@ class Firmware:
         tilt_step = self._tilt.step * self._spec.tilt_sign
         return HeadState(
             Pose(round(pan) * pan_step, round(tilt) * tilt_step),
-            Pose(pan_rate * pan_step, tilt_rate * tilt_step),
+            AngularVelocity(pan_rate * pan_step, tilt_rate * tilt_step),
         )
 
     def set_user_limits(

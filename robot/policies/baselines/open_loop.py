@@ -6,7 +6,7 @@ from pydantic import Field
 
 from saccadia.attention.modes import Mode
 from saccadia.hal.contracts import Aim
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import AngularVelocity, Pose
 from saccadia.hal.support.settings import Settings
 from saccadia.robot.env.observation import View
 from saccadia.robot.policies.policy import Decision, Policy, PolicyContext, has_arrived
@@ -47,7 +47,7 @@ class Random(Policy):
         if self.time >= self._leave_at:
             pan, tilt = self.context.action_space.np_random.uniform(-1, 1, 2).tolist()
             offset = Pose.from_degrees(pan * settings.pan_deg, tilt * settings.tilt_deg)
-            self._goal = limits.in_range(limits.home.advanced(offset, 1))
+            self._goal = limits.in_range(limits.home.offset(offset))
         if not has_arrived(view.pose, self._goal):
             self._leave_at = math.inf
             return Decision(Aim(self._goal), "turning to a random direction", Mode.SACCADE)
@@ -81,6 +81,6 @@ class Sweep(Policy):
         home = self.context.rig.limits.home
         aim = Aim(
             Pose(home.pan + math.radians(pan_deg), math.radians(settings.tilt_deg)),
-            Pose.from_degrees(math.copysign(settings.speed_deg_s, -phase), 0),
+            AngularVelocity.from_degrees(math.copysign(settings.speed_deg_s, -phase), 0),
         )
         return Decision(aim, "sweeping", Mode.PURSUIT)

@@ -63,8 +63,8 @@ class BlobTracker(Policy):
             return Decision(Aim(view.pose), "nothing moves")
         if separation(self._goal, view.pose) < math.radians(settings.deadband_deg):
             return Decision(Aim(view.pose), "the blob is centred", candidates=self._blobs)
-        error = self._goal.advanced(view.pose, -1)
-        aim = Aim(view.pose.advanced(error, settings.gain))
+        error = self._goal.offset(view.pose, -1)
+        aim = Aim(view.pose.offset(error, settings.gain))
         return Decision(aim, "following the nearest blob", Mode.PURSUIT, candidates=self._blobs)
 
     def _find(self, view: View) -> list[Pose]:

@@ -8,8 +8,8 @@ from made_up_video import rolling_ball, write_squeezed, write_video
 from PIL import Image
 
 from saccadia.hal.clock import VirtualClock
+from saccadia.hal.devices import is_recording, open_camera
 from saccadia.hal.ptu.emulator.simulated_head import SimulatedHead
-from saccadia.hal.real import is_recording, open_camera
 from saccadia.hal.spec import CameraSpec, RigSpec
 from saccadia.hal.support.errors import InputError
 
@@ -17,7 +17,7 @@ from saccadia.hal.support.errors import InputError
 def first_picture(**camera):
     spec, clock = RigSpec.parse({"camera": camera}, "rig"), VirtualClock()
     head = SimulatedHead(spec, clock, np.random.default_rng(0))
-    with closing(open_camera(spec.camera, clock, head)) as opened:
+    with closing(open_camera(spec, clock, head)) as opened:
         return opened.read(1.0).image.astype(int)
 
 

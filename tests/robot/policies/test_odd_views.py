@@ -6,7 +6,7 @@ import pytest
 from gymnasium import spaces
 
 from saccadia.hal.contracts import Capture, Frame, HeadState
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.spec import RigSpec
 from saccadia.robot.env.observation import action_space, base_spaces, observe
 from saccadia.robot.policies.policy import PolicyContext
@@ -24,7 +24,12 @@ def stream(width, height):
     for step in range(36):
         moving = cv2.circle(wall.copy(), (width // 4 + step % 20, height // 2), 6, (255, 0, 0), -1)
         pose = {29: Pose(2.7, 0.5), 32: Pose(-0.4, -0.8)}.get(step, pose)
-        frame = Frame(Capture(odd_pictures.get(step, moving), 0.0), pose, is_new=step != 20)
+        frame = Frame(
+            Capture(odd_pictures.get(step, moving), 0.0),
+            pose,
+            step != 20,
+            Pinhole(width, height, width),
+        )
         yield observe(frame, HeadState(pose), 0.06, odd_steps.get(step, 1 / 30))
 
 

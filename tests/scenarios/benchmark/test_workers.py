@@ -54,7 +54,7 @@ def test_ctrl_c_does_not_reach_a_worker_even_as_it_starts(monkeypatch):
 
 def test_no_worker_outlives_a_killed_parent():
     job = "print(flush=True) or __import__('time').sleep(60)"
-    program = f"from saccadia.scenarios.benchmark.workers import run_jobs; list(run_jobs(eval, [{job!r}]))"
+    program = f"from {run_jobs.__module__} import run_jobs; list(run_jobs(eval, [{job!r}]))"
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
         parent.kill()

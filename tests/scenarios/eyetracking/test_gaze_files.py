@@ -61,7 +61,7 @@ def test_pupil_cloud_loses_blinks_and_unworn_samples(tmp_path):
 def test_tobii_rows_from_other_sensors_are_no_samples(tmp_path, unit, step):
     text = (
         f"Recording timestamp{unit}\tSensor\tGaze point X [DACS px]\tGaze point Y [DACS px]\n"
-        f"0\t\t\t\n{step}\tEye BlobTracker\t7\t8\n{2 * step}\tMouse\t\t\n{3 * step}\tEye BlobTracker\t\t\n"
+        f"0\t\t\t\n{step}\tEye Tracker\t7\t8\n{2 * step}\tMouse\t\t\n{3 * step}\tEye Tracker\t\t\n"
     )
     check(
         tmp_path / "a.tsv", text, [NAN, 0.004, NAN, 0.012], [NAN, 7, NAN, NAN], [NAN, 8, NAN, NAN]

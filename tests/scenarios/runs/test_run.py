@@ -243,8 +243,8 @@ def test_no_file_of_a_run_holds_a_secret_and_no_masked_address_is_used(tmp_path,
     summary = summary_in(tmp_path / "out")
     summary["settings"] |= {"scenario": None}
     (tmp_path / "real.json").write_text(json.dumps(summary))
-    with pytest.raises(InputError, match="give --ptu again"):
-        gather("real.json")
+    with pytest.raises(InputError, match="give the address again"):
+        saccadia.run(config="real.json", out="refused")
     summary["settings"]["policy"] |= {"name": "own:make", "url": "http://127.0.0.1/***"}
     (tmp_path / "real.json").write_text(json.dumps(summary))
     with pytest.raises(InputError, match=r"give --set policy\.url= again"):

@@ -40,8 +40,14 @@ class Step(NamedTuple):
         return aim
 
 
-def closed_loop(env: GazeEnv, policy: Policy, observation: Observation) -> Iterator[Step]:
-    """Run `policy` from the env's first `observation` to the episode's end."""
+def closed_loop(env: GazeEnv, policy: Policy, seed: int) -> Iterator[Step]:
+    """Reset the env and the policy now, and return the episode's steps, played as they are read."""
+    observation, _ = env.reset(seed=seed)
+    policy.reset()
+    return _steps(env, policy, observation)
+
+
+def _steps(env: GazeEnv, policy: Policy, observation: Observation) -> Iterator[Step]:
     now, ended = 0.0, False
     while not ended:
         # A user's policy may draw on its picture; a recording needs it as it came.

@@ -1,0 +1,46 @@
+"""The one place that chooses between a simulated rig and a real one."""
+
+from saccadia.hal.contracts import Backend
+from saccadia.hal.devices import EMULATOR, open_head
+from saccadia.hal.spec import RigSpec
+from saccadia.hal.support.errors import InputError
+from saccadia.scenarios.env_settings import EnvSettings
+
+
+def make_backend(settings: EnvSettings, *, depth: bool = False, pictures: bool = True) -> Backend:
+    """Build the backend. A real rig that is not calibrated is measured first.
+
+    Args:
+        settings: The rig and what it looks at.
+        depth: Whether a simulated camera gives depth.
+        pictures: False leaves a simulated camera's pictures blank.
+    """
+    rig, world = settings.rig, settings.world
+    if world is None:
+        from saccadia.robot.calibration.hardware import real_backend
+
+        if rig.head.port == EMULATOR and rig.camera.source is None:
+            raise InputError("the emulator needs something to see: a scenario, footage or a camera")
+        return real_backend(rig)
+    from saccadia.sim.backend import SimBackend
+
+    return SimBackend(
+        rig,
+        world,
+        # A stereo rig finds its depth by matching, as a real one must.
+        depth=depth and not rig.camera.baseline_m,
+        open_head=open_head if settings.rehearsal else None,
+        renderer="tiles" if pictures else "none",
+        randomise=settings.scenario.randomise if settings.scenario else None,
+    )
+
+
+def measure_rig(settings: EnvSettings) -> RigSpec:
+    """Move the head a little, and return the rig's description as measured."""
+    from saccadia.robot.calibration import calibration, hardware
+
+    if settings.world is None:
+        return hardware.measure(settings.rig)
+    # What was measured in a simulation must not vouch for a real rig.
+    measured = calibration.calibrate(make_backend(settings))
+    return measured.updated({"calibrated": False, "head": {"port": None}})
