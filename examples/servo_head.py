@@ -1,7 +1,6 @@
 """Another make of head: two hobby servos on channels 0 and 1 of a Pololu Maestro.
 
 From this folder: saccadia run --ptu servo_head:ServoHead --camera 0 --out run
-For another port, add: --set rig.head.options.port=/dev/ttyACM1
 """
 
 import math

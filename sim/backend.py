@@ -23,7 +23,8 @@ from saccadia.sim.render.bullet_scene import BulletScene
 from saccadia.sim.sensor import Sensor
 from saccadia.sim.stage import Renderer, Stage, SyntheticStage
 from saccadia.sim.truth import Truth
-from saccadia.sim.world.world import Weather, World
+from saccadia.sim.weather import Weather
+from saccadia.sim.world.world import World
 
 _OUTSIDE_FOV, _OUTSIDE_TILT = math.radians(100), math.radians(-8)
 _NOT_STARTED = "the simulation is not started: call reset() first"

@@ -10,7 +10,7 @@ import numpy as np
 from saccadia.hal.contracts import HeadState
 from saccadia.hal.spec import CameraSpec
 from saccadia.hal.support.arrays import Array, Image
-from saccadia.sim.world.world import Weather
+from saccadia.sim.weather import Weather
 
 _LEAST_BLUR_PX = 0.6
 _MID_GREY, _ADAPTATION_S, _GAINS = 118.0, 0.4, (0.4, 4.0)

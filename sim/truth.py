@@ -29,3 +29,14 @@ class Truth(NamedTuple):
     pose: Pose
     """Where the head really points."""
     targets: tuple[TruthTarget, ...]
+
+
+class PixelBox(NamedTuple):
+    """A target's box in one picture, cut to that picture: its top left corner, width and height."""
+
+    id: int
+    kind: str
+    x: float
+    y: float
+    w: float
+    h: float

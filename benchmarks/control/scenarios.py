@@ -15,7 +15,7 @@ import click
 import numpy as np
 
 from benchmarks.control.probes import PROBES
-from saccadia.commands._options import given_settings, overrides
+from saccadia.commands._options.common import given_settings, overrides
 from saccadia.scenarios.benchmark.episode import play, score
 from saccadia.scenarios.benchmark.evaluation import plan_episodes
 from saccadia.scenarios.benchmark.intervals import Scores, paired

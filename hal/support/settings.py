@@ -65,6 +65,8 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
     for key, value in changes.items():
         below = merged.get(_fold(key))
         both_tables = isinstance(below, Mapping) and isinstance(value, Mapping)
+        if isinstance(value, Mapping) and not value and below is not None:
+            continue
         merged[_fold(key)] = merge(merged[_fold(key)], value) if both_tables else value
     return merged
 

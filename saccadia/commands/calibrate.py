@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from saccadia.commands._options import PATH, overwrite
-from saccadia.commands._rig import choose_rig, rig_options
+from saccadia.commands._options.common import PATH, overwrite
+from saccadia.commands._options.rig import choose_rig, rig_options
 from saccadia.hal.support.errors import InputError
 
 if TYPE_CHECKING:

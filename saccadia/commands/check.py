@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from saccadia.commands._rig import choose_rig, rig_options
+from saccadia.commands._options.rig import choose_rig, rig_options
 
 
 @click.command()

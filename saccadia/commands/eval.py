@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from saccadia.commands import _options
+from saccadia.commands._options import common
 from saccadia.hal.support.errors import SaccadiaError
 
 
@@ -27,16 +27,16 @@ from saccadia.hal.support.errors import SaccadiaError
     "--first-seed", type=click.IntRange(min=0), default=0, metavar="N", help="The first [0]."
 )
 @click.option("--seconds", type=float, metavar="S", help="Episode length [the scenario's].")
-@click.option("--rig", type=_options.PATH, metavar="FILE", help="A rig file.")
+@click.option("--rig", type=common.PATH, metavar="FILE", help="A rig file.")
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Processes [one a core].")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
-@_options.preset
-@_options.model
-@_options.saliency
-@_options.config
-@_options.overrides
-@_options.out_folder
-@_options.overwrite
+@common.preset
+@common.model
+@common.saliency
+@common.config
+@common.overrides
+@common.out_folder
+@common.overwrite
 def command(
     scenarios: tuple[str, ...],
     policies: tuple[str, ...],
@@ -74,7 +74,7 @@ def command(
         preset=preset,
         model=model,
         saliency=saliency,
-        settings=_options.given_settings(config, overrides),
+        settings=common.given_settings(config, overrides),
     )
     again = [redact(argument) for argument in sys.argv[1:] if argument != "--overwrite"]
     evaluation = evaluate(

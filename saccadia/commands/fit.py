@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from saccadia.commands import _gaze_options, _options
+from saccadia.commands._options import common, gaze_options
 
 
 @click.command("fit")
-@click.argument("gaze", nargs=-1, required=True, type=_options.PATH)
+@click.argument("gaze", nargs=-1, required=True, type=common.PATH)
 @click.option(
     "--px-per-deg",
     type=float,
@@ -16,13 +16,13 @@ from saccadia.commands import _gaze_options, _options
     metavar="N",
     help="Pixels in a degree of view: once, or once for each GAZE. Pupil's exports need none.",
 )
-@_options.out_file
-@_options.overwrite
-@_options.seed
+@common.out_file
+@common.overwrite
+@common.seed
 @click.option("--no-labels", is_flag=True, help="Ignore the files' `label` columns.")
 @click.option("--credit", default="", metavar="TEXT", help="Whose recordings these are.")
-@_gaze_options.size
-@_gaze_options.min_confidence
+@gaze_options.size
+@gaze_options.min_confidence
 def command(
     gaze: tuple[Path, ...],
     px_per_deg: tuple[float, ...],

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from saccadia.commands import _options
+from saccadia.commands._options import common
 
 
 @click.command("gates")
-@click.argument("sequence", type=_options.PATH)
+@click.argument("sequence", type=common.PATH)
 @click.option("--fov", "fov_deg", type=float, required=True, metavar="DEG", help="Horizontal view.")
 @click.option(
     "--eye-offset",
@@ -19,10 +19,10 @@ from saccadia.commands import _options
     metavar="PX",
     help="How far below the picture's centre the eyes look [15].",
 )
-@_options.out_folder
-@_options.overwrite
-@_options.config
-@_options.overrides
+@common.out_folder
+@common.overwrite
+@common.config
+@common.overrides
 def command(config: Path | None, overrides: tuple[str, ...], **given: Any) -> None:
     """Find the 3-D gaze gates and fixations in a head-mounted sequence.
 
@@ -32,7 +32,7 @@ def command(config: Path | None, overrides: tuple[str, ...], **given: Any) -> No
     from saccadia.attention.search.settings import SearchSettings
     from saccadia.scenarios.search.sequence import find_gates
 
-    settings = SearchSettings.parse(_options.given_settings(config, overrides))
+    settings = SearchSettings.parse(common.given_settings(config, overrides))
     gaze = find_gates(settings=settings, progress=True, inputs=[config], **given)
     click.echo(
         f"{len(gaze.fixations)} fixations in {len(gaze.times)} frames: "

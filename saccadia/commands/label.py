@@ -4,22 +4,22 @@ from pathlib import Path
 
 import click
 
-from saccadia.commands import _gaze_options, _options
+from saccadia.commands._options import common, gaze_options
 
 
 @click.command("label")
-@click.argument("gaze", type=_options.PATH)
+@click.argument("gaze", type=common.PATH)
 @click.option(
     "--px-per-deg",
     type=float,
     metavar="N",
     help="Pixels in a degree of view. Pupil's exports need none.",
 )
-@_options.out_file
-@_options.overwrite
-@_options.model
-@_gaze_options.size
-@_gaze_options.min_confidence
+@common.out_file
+@common.overwrite
+@common.model
+@gaze_options.size
+@gaze_options.min_confidence
 def command(
     gaze: Path,
     px_per_deg: float | None,

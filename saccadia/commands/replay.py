@@ -4,23 +4,21 @@ from typing import Any
 
 import click
 
-from saccadia.commands import _options
+from saccadia.commands._options import common
 
 _STRETCHES_SHOWN = 20
 
 
 @click.command()
-@click.argument("file", type=_options.PATH)
-@_options.policy
-@_options.preset
-@_options.model
-@_options.saliency
-@_options.config
-@_options.overrides
-@click.option(
-    "--out", type=_options.PATH, metavar="DIR", help="Write every step to replay.csv here."
-)
-@_options.overwrite
+@click.argument("file", type=common.PATH)
+@common.policy
+@common.preset
+@common.model
+@common.saliency
+@common.config
+@common.overrides
+@click.option("--out", type=common.PATH, metavar="DIR", help="Write every step to replay.csv here.")
+@common.overwrite
 def command(**options: Any) -> None:
     """Run a policy over a recording, and show where its commands differ.
 

@@ -5,21 +5,21 @@ from typing import Any
 
 import click
 
-from saccadia.commands import _options
+from saccadia.commands._options import common
 
 
 @click.command()
 @click.argument("scenario", required=False)
-@_options.out_folder
-@_options.overwrite
+@common.out_folder
+@common.overwrite
 @click.option("--seconds", type=float, metavar="S", help="How long; a real rig runs until Ctrl-C.")
 @click.option("--seed", type=int, metavar="N", help="The random seed [0].")
-@_options.policy
-@_options.preset
-@_options.model
-@_options.saliency
+@common.policy
+@common.preset
+@common.model
+@common.saliency
 @click.option("--fov", "fov_deg", type=float, metavar="DEG", help="The camera's horizontal view.")
-@click.option("--rig", type=_options.PATH, metavar="FILE", help="A rig file.")
+@click.option("--rig", type=common.PATH, metavar="FILE", help="A rig file.")
 @click.option("--footage", metavar="VIDEO", help="Look around inside this video.")
 @click.option(
     "--footage-fov", "footage_fov_deg", type=float, metavar="DEG", help="The video's view."
@@ -28,8 +28,8 @@ from saccadia.commands import _options
 @click.option(
     "--camera", metavar="SOURCE", help="A real camera's index, URL, file or MODULE:FACTORY."
 )
-@_options.config
-@_options.overrides
+@common.config
+@common.overrides
 @click.option("--report/--no-report", default=True, help="Write report.html [yes].")
 @click.option("--record", is_flag=True, help="Write run.mcap, for `saccadia replay`.")
 @click.option("--live", is_flag=True, help="Serve a page to watch and steer the run.")

@@ -5,26 +5,26 @@ from typing import Any
 
 import click
 
-from saccadia.commands import _options, _viewer
+from saccadia.commands._options import common, viewer
 
 _SHOWN = ["nss", "auc", "shuffled_auc", "hits", "peak_hits", "human_hits", "off_picture"]
 
 
 @click.command()
-@click.argument("source", metavar="DIR_OR_VIDEO", type=_options.PATH)
-@_options.out_folder
+@click.argument("source", metavar="DIR_OR_VIDEO", type=common.PATH)
+@common.out_folder
 @click.option(
-    "--gaze", type=_options.PATH, metavar="FILE", help="One video's gaze, if it has another name."
+    "--gaze", type=common.PATH, metavar="FILE", help="One video's gaze, if it has another name."
 )
 @click.option(
     "--maps",
-    type=_options.PATH,
+    type=common.PATH,
     metavar="PATH",
     help="Score maps made elsewhere: a folder with CLIP.npy (frames × h × w), CLIP/saliency.npy,"
     " CLIP.mp4 or pictures in CLIP/ for each clip. One video's maps may be named directly.",
 )
-@_viewer.predictor_options
-@_options.overwrite
+@viewer.predictor_options
+@common.overwrite
 def command(
     source: Path, out: Path, gaze: Path | None, maps: Path | None, overwrite: bool, **given: Any
 ) -> None:
@@ -34,7 +34,7 @@ def command(
     """
     from saccadia.scenarios.viewing.score import score
 
-    options = _viewer.resolve(**given)
+    options = viewer.resolve(**given)
     table = score(source, out, gaze=gaze, maps=maps, overwrite=overwrite, **options)
     shown = table.set_index("clip").rename_axis(None)[_SHOWN]
     shown.loc["(mean)"] = shown.mean()

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from saccadia.commands import _options
-from saccadia.commands._options import PATH
+from saccadia.commands._options import common
+from saccadia.commands._options.common import PATH
 
 
 @click.command("search")
@@ -19,17 +19,17 @@ from saccadia.commands._options import PATH
 @click.option("--rig", type=PATH, metavar="FILE", help="Or a rig file, to rectify a raw pair.")
 @click.option("--fov", "fov_deg", type=float, required=True, metavar="DEG", help="Horizontal view.")
 @click.option("--gates", type=int, metavar="N", help="How many gates [by the stopping rule].")
-@_options.out_folder
-@_options.overwrite
+@common.out_folder
+@common.overwrite
 @click.option("--no-report", is_flag=True, help="Leave out report.html.")
-@_options.config
-@_options.overrides
+@common.config
+@common.overrides
 def command(config: Path | None, overrides: tuple[str, ...], no_report: bool, **given: Any) -> None:
     """Plan where to look in an RGB-D picture or a stereo pair."""
     from saccadia.attention.search.settings import SearchSettings
     from saccadia.scenarios.search.picture import search_picture
 
-    settings = SearchSettings.parse(_options.given_settings(config, overrides))
+    settings = SearchSettings.parse(common.given_settings(config, overrides))
     plan = search_picture(settings=settings, report=not no_report, inputs=[config], **given)
     count, asked = len(plan.gates), given["gates"]
     why = "" if asked == count else " (no more fit)" if asked else " (by the stopping rule)"

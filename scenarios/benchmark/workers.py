@@ -8,8 +8,9 @@ import threading
 import traceback
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -90,16 +91,22 @@ def _prepare_worker() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _submit(pool: Any, work: Callable[[_Job], Any], job: _Job) -> Future[Any]:
-    # A process that this starts inherits ignoring Ctrl-C, and so is quiet even as it starts.
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """A process started within this inherits it, and so is quiet even as it starts."""
     answer = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, answer)
+
+
+def _submit(pool: Any, work: Callable[[_Job], Any], job: _Job) -> Future[Any]:
     try:
         future: Future[Any] = pool.submit(_attempt, work, job)
     except BrokenExecutor as error:
         future = Future()
         future.set_exception(error)
-    finally:
-        signal.signal(signal.SIGINT, answer)
     return future
 
 
@@ -129,7 +136,8 @@ def _on_cores(
         while waiting or busy:
             while waiting and len(busy) < processes:
                 pools.append(ProcessPoolExecutor(1, context=context, initializer=_prepare_worker))
-                employ(pools[-1])
+                with _ignoring_ctrl_c():
+                    employ(pools[-1])
             # On Windows, Ctrl-C does not end a wait that has no limit.
             for future in wait(busy, 0.5, FIRST_COMPLETED).done:
                 (pool, job), error = busy.pop(future), future.exception()

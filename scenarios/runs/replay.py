@@ -19,7 +19,8 @@ from saccadia.robot.policies.policy import Policy, PolicyContext
 from saccadia.robot.recording.reader import Recording
 from saccadia.robot.recording.replay import Comparison, compare
 from saccadia.scenarios.reporting.output import TableWriter, claimed_folder, progress_bar
-from saccadia.scenarios.runs.settings import PolicyChoice, combined, config_tables, restore
+from saccadia.scenarios.runs.policy_choice import PolicyChoice
+from saccadia.scenarios.runs.settings import combined, config_tables, restore
 
 TABLE = "replay.csv"
 _COLUMNS = (

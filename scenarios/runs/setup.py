@@ -10,7 +10,8 @@ from saccadia.robot.policies.policy import Policy
 from saccadia.scenarios.env_settings import EnvSettings, resolve_env
 from saccadia.scenarios.envs import build_env
 from saccadia.scenarios.registry import env_options
-from saccadia.scenarios.runs.settings import PolicyChoice, SettingsFile
+from saccadia.scenarios.runs.policy_choice import PolicyChoice
+from saccadia.scenarios.runs.settings import SettingsFile
 from saccadia.scenarios.runs.video import Outside
 
 

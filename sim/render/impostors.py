@@ -17,7 +17,7 @@ from saccadia.sim.render.warping import quad
 from saccadia.sim.shapes.mesh import Model, Part, Vector, unit
 
 CLEAR = (0, 0, 0, 255)
-"""A pixel of a impostor that hides nothing."""
+"""A pixel of an impostor that hides nothing."""
 CLEAR_WORD = np.array(CLEAR, np.uint8).view(np.uint32)
 
 _POP_PX = 1.0

@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 
 from saccadia.hal.support.settings import Settings
 from saccadia.sim.shapes.catalogue import Asset, file_stamp
+from saccadia.sim.weather import Weather
 from saccadia.sim.world.angular import Flock, Onset, Wander
 from saccadia.sim.world.motion import MotionModel, Point
 from saccadia.sim.world.paths import Route, Stand
@@ -72,17 +73,6 @@ class Actor(Asset):
     def _motions(self) -> list[MotionModel]:
         rules = self.path, self.stand, self.wander, self.onset, self.flock
         return [rule for rule in rules if rule is not None]
-
-
-class Weather(Settings):
-    """What changes the picture without being a thing in the world."""
-
-    light_change: float = Field(default=0.0, ge=0, le=0.9)
-    """The share of the light that passing clouds take."""
-    flicker: float = Field(default=0.0, ge=0, le=0.5)
-    """The share by which lamps on the mains swing from frame to frame."""
-    rain: int = Field(default=0, ge=0, le=5000)
-    """Streaks in each picture."""
 
 
 class World(Settings):

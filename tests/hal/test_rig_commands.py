@@ -8,7 +8,6 @@ import pytest
 import serial
 from bench import NetworkCamera, Optics
 
-from saccadia.commands._rig import ChosenRig
 from saccadia.commands.calibrate import command
 from saccadia.hal.spec import load_rig
 from saccadia.hal.support.errors import InputError
@@ -107,7 +106,7 @@ def test_calibrating_again_obeys_and_keeps_what_is_not_measured(
 def calibrate(monkeypatch, tmp_path):
     """Call the command on a rig whose measuring changes nothing."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(ChosenRig, "measure", lambda rig: rig.spec)
+    monkeypatch.setattr("saccadia.scenarios.backends.measure_rig", lambda settings: settings.rig)
     return lambda *arguments: command.main(arguments, standalone_mode=False)
 
 

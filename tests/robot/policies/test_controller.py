@@ -10,7 +10,7 @@ from saccadia.attention.modes import Mode
 from saccadia.hal.geometry import separation
 from saccadia.hal.support.errors import InputError
 from saccadia.robot.policies.policy import Decision
-from saccadia.scenarios.criteria import ON_TARGET, gap
+from saccadia.scenarios.criteria import ON_TARGET, angle_to_box
 from saccadia.scenarios.envs import make_env
 from saccadia.scenarios.registry import make_policy
 from saccadia.scenarios.scenario import Scenario
@@ -22,7 +22,7 @@ class Moment(NamedTuple):
     truth: Truth
 
     def is_on(self, index):
-        return gap(self.truth.pose, self.truth.targets[index]) <= ON_TARGET
+        return angle_to_box(self.truth.pose, self.truth.targets[index]) <= ON_TARGET
 
 
 def ball(*points, colour="red", **path):
@@ -109,7 +109,7 @@ def test_a_cue_draws_the_gaze_to_something_still():
 )
 def test_the_other_ways_to_choose_also_turn_towards_a_lone_mover(settings):
     last = play(1.5, ball((2.5, 1.5), (1, 1.5), speed_m_s=0.5), **settings)[-1]
-    assert np.degrees(gap(last.truth.pose, last.truth.targets[0])) < 6
+    assert np.degrees(angle_to_box(last.truth.pose, last.truth.targets[0])) < 6
 
 
 @pytest.mark.parametrize("setting", [{"priority": [{"pan_deg": [0, 9]}]}, {"longest_dwell_s": 2}])

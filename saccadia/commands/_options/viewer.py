@@ -6,18 +6,18 @@ from typing import Any
 
 import click
 
-from saccadia.commands import _options
+from saccadia.commands._options import common
 
 _OPTIONS = (
-    _options.preset,
-    _options.saliency,
+    common.preset,
+    common.saliency,
     click.option("--cue", metavar="MODULE:FACTORY", help="Your own cue, added to the map."),
-    _options.model,
+    common.model,
     click.option(
         "--fov", "fov_deg", type=float, metavar="DEG", help="How wide the video looks [30]."
     ),
-    _options.config,
-    _options.overrides,
+    common.config,
+    common.overrides,
 )
 
 
@@ -34,5 +34,5 @@ def resolve(config: Path | None, overrides: tuple[str, ...], **named: Any) -> di
 
     # The pictures are so small that more threads only add their overhead.
     cv2.setNumThreads(1)
-    named["settings"] = _options.given_settings(config, overrides) or None
+    named["settings"] = common.given_settings(config, overrides) or None
     return {name: value for name, value in named.items() if value is not None}

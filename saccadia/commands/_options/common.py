@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options that commands of every kind share."""
 
 from collections.abc import Iterable
 from pathlib import Path

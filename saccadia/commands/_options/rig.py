@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from saccadia.commands._options import PATH, overrides
+from saccadia.commands._options.common import PATH, overrides
 
 if TYPE_CHECKING:
     from saccadia.hal.spec import RigSpec
