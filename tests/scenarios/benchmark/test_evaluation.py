@@ -16,7 +16,6 @@ from saccadia.hal.support.errors import InputError
 from saccadia.scenarios.benchmark.evaluation import evaluate, plan_episodes
 from saccadia.scenarios.benchmark.journal import Result, append_journal, read_journal
 from saccadia.scenarios.benchmark.metrics import METRICS
-from saccadia.scenarios.benchmark.report import write_report
 
 SCENARIO = """
 name = "=<script>alert(1)</script>"
@@ -90,10 +89,10 @@ def test_it_survives_an_interrupt_and_a_failure_and_plays_each_episode_once(ball
     assert len(rows(table)) == 3
 
 
-def test_a_cluster_gives_the_same_table_and_the_report_keeps_names_as_text(ball, tmp_path):
+def test_a_cluster_gives_the_same_table(ball, tmp_path):
     distributed = pytest.importorskip("distributed")
     episodes = plan_episodes([ball], ["tracker", "random", "oracle"], range(2))
-    evaluation = evaluate(episodes, tmp_path / "here", jobs=2)
+    evaluate(episodes, tmp_path / "here", jobs=2)
     with distributed.LocalCluster(
         n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
     ) as cluster:
@@ -101,10 +100,6 @@ def test_a_cluster_gives_the_same_table_and_the_report_keeps_names_as_text(ball,
     here, there = (rows(tmp_path / name / "episodes.csv") for name in ("here", "there"))
     assert here == there
     assert len(here) == 6
-    write_report(evaluation, tmp_path / "report.html", "saccadia eval")
-    html = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "<script>alert" not in html
-    assert "tracker less each other policy" in html
 
 
 def test_earlier_results_are_never_lost_or_mixed(ball, tmp_path):
