@@ -3,7 +3,7 @@
 import math
 import re
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, TypeAlias, get_args
 
 import tomli_w
 from pydantic import Field, PositiveInt, field_validator, model_validator
@@ -18,6 +18,65 @@ MAX_PICTURE_SIDE = 8192
 
 Baud = Literal[600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200]
 BAUD_RATES: tuple[int, ...] = get_args(Baud)
+
+_Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
+
+
+class Schedule(Settings):
+    """When something in a simulation is switched on. By default, always."""
+
+    on_s: float = Field(default=0.0, ge=0)
+    """When it first goes on."""
+    for_s: float | None = Field(default=None, ge=0.01)
+    """How long it stays on. Unset, for good."""
+    every_s: float | None = Field(default=None, gt=0)
+    """From one switching on to the next. Unset, it goes on once."""
+
+    @model_validator(mode="after")
+    def _goes_off_between(self) -> Self:
+        if self.every_s and not (self.for_s and self.for_s < self.every_s):
+            raise ValueError(f"every_s = {self.every_s:g} needs a for_s that is shorter")
+        return self
+
+    def state(self, time: float) -> tuple[bool, float]:
+        """Return whether it is on, and the seconds since it switched: infinite if it has not."""
+        elapsed = max(time, 0.0) - self.on_s
+        if elapsed < 0:
+            return False, math.inf
+        phase = elapsed % self.every_s if self.every_s else elapsed
+        if self.for_s and phase >= self.for_s:
+            return False, phase - self.for_s
+        return True, phase if self.on_s or phase < elapsed else math.inf
+
+
+class BurntInClock(Settings):
+    """The date and time, which the camera writes on its pictures. The seed draws the start."""
+
+    size: float = Field(default=0.03, ge=0.01, le=0.2)
+    """The digits' height as a share of the picture's, or as much as fits across it."""
+    corner: Literal["top-left", "top-right", "bottom-left", "bottom-right"] = "top-left"
+
+
+class Specks(Settings):
+    """Dirt on the lens, far out of focus. The seed draws where."""
+
+    count: int = Field(default=1, ge=1, le=100)
+    size: float = Field(default=0.075, ge=0.005, le=0.5)
+    """A typical speck's diameter, as a share of the picture's height."""
+    opacity: float = Field(default=0.7, gt=0, le=1)
+
+
+class NightMode(Schedule):
+    """Grey, grainy pictures, lit by the camera's own infrared beam."""
+
+    beam_at: tuple[_Share, _Share] = (0.5, 0.6)
+    """The beam's centre, as shares of the picture's width and height from its top left."""
+    beam_width: float = Field(default=0.6, ge=0.05, le=10)
+    """Its width at half brightness, as a share of the picture's."""
+    grain: float = Field(default=3.0, ge=0, le=50)
+    """The standard deviation at grey level 100. It goes as the square root of brightness."""
+    settle_s: float = Field(default=0.3, ge=0, le=10)
+    """The time constant with which exposure recovers from each switch."""
 
 
 class CameraSpec(Settings):
@@ -54,6 +113,16 @@ class CameraSpec(Settings):
     """In simulation: how long the shutter is open, which sets motion blur."""
     auto_exposure: bool = False
     """In simulation: whether gain follows the picture's brightness."""
+    readout_s: float = Field(default=0.0, ge=0, le=0.1)
+    """In simulation: from the top row's exposure to the bottom's; 0 for a global shutter."""
+    sensor_fps: float | None = Field(default=None, ge=2, le=240)
+    """In simulation: the rate of fresh pictures. If it is below `fps`, repeats fill the gaps."""
+    clock: BurntInClock | None = None
+    """In simulation: a clock that is burnt into the picture."""
+    specks: Specks | None = None
+    """In simulation: dirt on the lens."""
+    night: NightMode | None = None
+    """In simulation: night mode, and when it is on."""
 
     @field_validator("source", "right_source", mode="before")
     @classmethod
