@@ -74,7 +74,7 @@ class Console:
         elif name == "look":
             # Someone who holds the head is steering by hand, and it stays where they put it.
             order = policy.order
-            held = order is not None and order.seconds is None
+            held = order is not None and order.seconds is None and not policy.is_following
             policy.look_at(*self._clicked(values).degrees(), None if held else LOOK_S)
         else:
             raise unknown("order", name, [*buttons, "look"])

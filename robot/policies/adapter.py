@@ -16,6 +16,7 @@ from greenlet import getcurrent, greenlet
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.plugins import call_factory
+from saccadia.robot.env.box import Box
 from saccadia.robot.env.observation import Observation, View, to_aim
 from saccadia.robot.env.observation_options import OptionalObservations
 from saccadia.robot.policies.needs import Needs
@@ -23,11 +24,27 @@ from saccadia.robot.policies.policy import Decision, Policy, PolicyContext
 
 
 class CallablePolicy(Policy):
-    """Makes a `Policy` of any callable from observations to actions."""
+    """Makes a `Policy` of any callable from observations to actions.
 
-    def __init__(self, context: PolicyContext, act: Callable[[Any], Any]) -> None:
+    The callable may have the methods `reset()`, `follow(box)`, `resume()` and
+    `on_detections(result)`.
+
+    Args:
+        context: The spaces and the rig.
+        act: The callable.
+        image_size: The width and height of the pictures that it is shown, if not the env's.
+    """
+
+    def __init__(
+        self,
+        context: PolicyContext,
+        act: Callable[[Any], Any],
+        image_size: tuple[int, int] | None = None,
+    ) -> None:
         super().__init__(context)
         self._act = act
+        self._own = act.act if isinstance(act, _Relay) else act
+        self._image_size = image_size
         self._observation: Observation = {}
 
     def __call__(self, observation: Observation) -> Array:
@@ -40,6 +57,31 @@ class CallablePolicy(Policy):
 
     def forget(self) -> None:
         _reset(self._act)
+
+    def start_following(self, box: Box, view: View) -> None:
+        if not hasattr(self._own, "follow"):
+            super().start_following(box, view)
+            return
+        height, width = view.image.shape[:2]
+        across, down = self._size_for_boxes(view)
+        self._tell("follow", box.scaled(across / width, down / height))
+
+    def stop_following(self) -> None:
+        self._tell("resume")
+
+    def _size_for_boxes(self, view: View) -> tuple[int, int]:
+        if isinstance(self._own, Policy):
+            return self.context.rig.camera.width, self.context.rig.camera.height
+        return self._image_size or (view.image.shape[1], view.image.shape[0])
+
+    def _tell(self, method: str, *arguments: object) -> None:
+        """Call a method of the user's callable, if it has it, before its next observation."""
+        if (heed := getattr(self._own, method, None)) is None:
+            return
+        if isinstance(self._act, _Relay):
+            self._act.messages.append(partial(heed, *arguments))
+        else:
+            heed(*arguments)
 
 
 def adapt_policy(
@@ -57,7 +99,7 @@ def adapt_policy(
         raise InputError(f"a policy's factory must return a callable, not {act!r:.60}")
     if env is stand_in and senses.space == context.observation_space:
         return act if isinstance(act, Policy) else CallablePolicy(context, act)
-    return CallablePolicy(context, _Relay(env, stand_in, act))
+    return CallablePolicy(context, _Relay(env, stand_in, act), needs.senses.image_size)
 
 
 class _StandIn(gym.Env[Observation, Array]):
@@ -86,13 +128,17 @@ class _Relay:
     """Advances the user's loop to its next action."""
 
     def __init__(self, env: gym.Env[Any, Any], stand_in: _StandIn, act: Callable[..., Any]) -> None:
+        self.act = act
+        self.messages: list[Callable[[], object]] = []
+        """Calls that wait for the loop, which may yet reset the user's policy."""
         self._stand_in = stand_in
         # The loop must not refer to this object: a suspended coroutine in a cycle is never freed.
-        self._run = partial(_loop, env, act)
+        self._run = partial(_loop, env, act, self.messages)
         self._coroutine: greenlet | None = None
 
     def reset(self) -> None:
         self._coroutine = None
+        self.messages.clear()
 
     def __call__(self, observation: Observation) -> Any:
         self._stand_in.latest = observation
@@ -101,12 +147,16 @@ class _Relay:
         return self._coroutine.switch()
 
 
-def _loop(env: gym.Env[Any, Any], act: Callable[[Any], Any]) -> None:
+def _loop(
+    env: gym.Env[Any, Any], act: Callable[[Any], Any], messages: list[Callable[[], object]]
+) -> None:
     while True:
         observation, _ = env.reset()
         _reset(act)
         terminated = truncated = False
         while not (terminated or truncated):
+            while messages:
+                messages.pop(0)()
             observation, _, terminated, truncated, _ = env.step(act(observation))
 
 

@@ -1,23 +1,29 @@
 """An operator's orders, which overrule a policy for a while."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.errors import InputError
+from saccadia.robot.env.box import Box
 
 LOOK_S = 5.0
 """How long a look lasts unless told otherwise: time to cross the D46's range and see."""
+_PIXEL_BOX_SHARE = 0.1
+"""The side of the box that a pixel stands for, as a share of the picture's width."""
 
 
 class Order(NamedTuple):
     """Something that the head is told to do."""
 
-    kind: Literal["look", "hold", "home", "resume"]
+    kind: Literal["look", "hold", "home", "resume", "follow"]
     direction: Pose | None = None
     """Where to point; None for wherever the head is when the order is taken."""
     seconds: float | None = None
     """How long it lasts from when it is taken; None for until the next order."""
+    box: Box | None = None
+    """What to follow, in the camera's pixels."""
 
     @property
     def reason(self) -> str:
@@ -32,3 +38,42 @@ class Order(NamedTuple):
             raise InputError(f"cannot look at {self.direction.degrees()}: not a direction")
         if self.seconds is not None and not self.seconds > 0:
             raise InputError(f"an order lasts for more than 0 seconds, not {self.seconds}")
+        if (self.kind == "follow") != (self.box is not None):
+            raise InputError("an order to follow has a box, and no other order has")
+
+
+def checked_pixel(pixel: Sequence[float], camera: Pinhole) -> tuple[float, float]:
+    """Return a user's (x, y), if it lies in the picture."""
+    x, y = _numbers(pixel, "pixel", "xy")
+    if not (-1 <= x <= camera.width and -1 <= y <= camera.height):
+        raise InputError(f"{pixel} is outside the {camera.width}×{camera.height} picture")
+    return x, y
+
+
+def box_to_follow(
+    box: Sequence[float] | None, pixel: Sequence[float] | None, camera: Pinhole
+) -> Box:
+    """Return the part of a user's box that is in the picture, or a small box round a pixel."""
+    if box is not None and pixel is None:
+        whole = Box(*_numbers(box, "box", "xywh"))
+    elif pixel is not None and box is None:
+        side = max(4.0, _PIXEL_BOX_SHARE * camera.width)
+        whole = Box.around(checked_pixel(pixel, camera), side, side)
+    else:
+        raise InputError("follow takes box=(x, y, w, h), or else pixel=(x, y)")
+    if min(whole.w, whole.h) <= 0:
+        raise InputError(f"a box's width and height must be over 0, not {whole.w:g}×{whole.h:g}")
+    if (seen := whole.within(camera.width, camera.height)) is None:
+        raise InputError(f"{tuple(whole)} is outside the {camera.width}×{camera.height} picture")
+    return seen
+
+
+def _numbers(values: Sequence[float], what: str, names: str) -> list[float]:
+    try:
+        numbers = [] if isinstance(values, str) else [float(value) for value in values]
+    except (TypeError, ValueError):
+        numbers = []
+    if len(numbers) != len(names) or not all(map(math.isfinite, numbers)):
+        given = " ".join(repr(values).split())
+        raise InputError(f"a {what} is the finite numbers ({', '.join(names)}), not {given:.60}")
+    return numbers

@@ -3,8 +3,8 @@
 import math
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,8 +16,10 @@ from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError
+from saccadia.robot.detectors.results import DetectorResult
+from saccadia.robot.env.box import Box
 from saccadia.robot.env.observation import Observation, View, check_observation, to_action
-from saccadia.robot.policies.orders import LOOK_S, Order
+from saccadia.robot.policies.orders import LOOK_S, Order, box_to_follow, checked_pixel
 
 _ARRIVED = math.radians(1)
 
@@ -74,10 +76,13 @@ class Event(NamedTuple):
 class Policy(ABC):
     """Maps observations to actions. A subclass supplies `decide`, and `forget` if it has state.
 
-    Orders (`look_at`, `hold`, `home`, `resume`) may come from any thread. The newest is taken at
-    the next step, and replaces the one in force. `decide` still runs meanwhile, so that the policy
-    keeps up with the scene.
+    Orders (`follow`, `look_at`, `hold`, `home`, `resume`) may come from any thread. The newest is
+    taken at the next step, and replaces the one in force. `decide` still runs meanwhile, so that
+    the policy keeps up with the scene.
     """
+
+    glance_s = 0.3
+    """How long a policy that cannot follow looks at the box instead, besides the way there."""
 
     decision: Decision
     """The latest decision."""
@@ -89,6 +94,8 @@ class Policy(ABC):
     """The order in force, with its direction settled."""
     new_order: Order | None
     """The order taken in the latest step, as it was given."""
+    detections: DetectorResult | None
+    """What arrived from the detector in the latest step, if anything did."""
 
     def __init__(self, context: PolicyContext) -> None:
         self.context = context
@@ -107,8 +114,9 @@ class Policy(ABC):
         check_observation(observation, self.context.observation_space)
         view = View.of(observation)
         self.time += view.dt
-        self._frame_pose = view.frame_pose
-        self._take_order(view.pose)
+        self._take_order(view)
+        # The policy or its caller may draw on the picture before an order refers to it.
+        self._seen = replace(view, image=view.image.copy())
         before, self.decision = self.decision, self._overruled(self.decide(view), view.pose)
         self.events = tuple(self._changes(before))
         for event in self.events:
@@ -122,6 +130,39 @@ class Policy(ABC):
 
     def forget(self) -> None:  # noqa: B027
         """Drop what was learnt in this episode."""
+
+    def start_following(self, box: Box, view: View) -> None:
+        """Take up an order to follow, just before `decide`. Override this to be able to follow.
+
+        By default the head looks there briefly, and the policy then carries on as it would.
+
+        Args:
+            box: What to follow, in pixels of `view.image`.
+            view: The picture that the box is in, with its `frame_age` as it is by now. It is
+                the one before that which `decide` gets next, or that very one after `reset`.
+        """
+        rig, (height, width) = self.context.rig, view.image.shape[:2]
+        box = box.scaled(rig.camera.width / width, rig.camera.height / height)
+        direction = box.direction(rig.camera.pinhole, view.frame_pose)
+        way_s = separation(direction, view.pose) / rig.limits.speed
+        self._enforce(Order("look", direction, self.glance_s + way_s), view.pose)
+
+    def stop_following(self) -> None:  # noqa: B027
+        """Hear that the order to follow has ended, by `resume` or by any other order."""
+
+    @property
+    def is_following(self) -> bool:
+        """Whether an order to follow is in force."""
+        return self.order is not None and self.order.kind == "follow"
+
+    def follow(
+        self, box: Sequence[float] | None = None, *, pixel: Sequence[float] | None = None
+    ) -> None:
+        """Stay with what is in an (x, y, w, h) box, or at an (x, y) pixel, until another order.
+
+        Both are in the camera's pixels of the latest picture, or after `reset`, of the first.
+        """
+        self.give(Order("follow", box=box_to_follow(box, pixel, self.context.rig.camera.pinhole)))
 
     def look_at(
         self,
@@ -138,10 +179,10 @@ class Policy(ABC):
         if pixel is None and pan_deg is not None and tilt_deg is not None:
             direction = Pose.from_degrees(pan_deg, tilt_deg)
         elif pixel is not None and pan_deg is None and tilt_deg is None:
-            camera = self.context.rig.camera.pinhole
-            if not (-1 <= pixel[0] <= camera.width and -1 <= pixel[1] <= camera.height):
-                raise InputError(f"{pixel} is outside the {camera.width}×{camera.height} picture")
-            direction = Pose(*camera.directions(np.array(pixel, float), self._frame_pose).tolist())
+            camera, seen = self.context.rig.camera.pinhole, self._seen
+            pose = self.context.rig.limits.home if seen is None else seen.frame_pose
+            point = np.array(checked_pixel(pixel, camera))
+            direction = Pose(*camera.directions(point, pose).tolist())
         else:
             raise InputError("look_at takes pan_deg and tilt_deg, or else pixel=(x, y)")
         self.give(Order("look", direction, seconds))
@@ -173,16 +214,29 @@ class Policy(ABC):
         self.events = ()
         self.order = self.new_order = None
         self._order_ends = math.inf
-        self._frame_pose = self.context.rig.limits.home
+        self.detections = None
+        self._seen: View | None = None
 
-    def _take_order(self, pose: Pose) -> None:
+    def _take_order(self, view: View) -> None:
         new = self.new_order = self._waiting.popleft() if self._waiting else None
-        if new is not None and new.kind != "resume":
-            goal = self.context.rig.limits.in_range(new.direction or pose)
-            self.order = new._replace(direction=goal)
-            self._order_ends = self.time + (new.seconds or math.inf)
-        elif new is not None or self.time >= self._order_ends:
+        if new is None and self.time < self._order_ends:
+            return
+        if self.is_following:
+            self.stop_following()
+        if new is None or new.kind == "resume":
             self.order = None
+            return
+        self._enforce(new, view.pose)
+        if new.box is not None:
+            if (seen := self._seen) is not None:
+                view = replace(seen, frame_age=seen.frame_age + view.dt)
+            camera, (height, width) = self.context.rig.camera, view.image.shape[:2]
+            self.start_following(new.box.scaled(width / camera.width, height / camera.height), view)
+
+    def _enforce(self, order: Order, pose: Pose) -> None:
+        goal = None if order.box else self.context.rig.limits.in_range(order.direction or pose)
+        self.order = order._replace(direction=goal)
+        self._order_ends = self.time + (order.seconds or math.inf)
 
     def _overruled(self, decision: Decision, pose: Pose) -> Decision:
         if self.order is None or (goal := self.order.direction) is None:

@@ -17,11 +17,13 @@ from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.settings import check_format
+from saccadia.robot.env.box import Box
 from saccadia.robot.env.observation import Observation
 from saccadia.robot.policies.orders import Order
 from saccadia.robot.recording import ros_messages
 
-RECORDING_FORMAT = 1
+RECORDING_FORMAT = 2
+"""Format 1 lacks orders to follow, and a detector's results."""
 METADATA = "saccadia"
 STEP_TOPIC = "/saccadia/step"
 PICTURE_TOPICS = {"image": "/camera/image_raw", "depth": "/camera/depth"}
@@ -99,8 +101,8 @@ def _step(account: dict[str, Any], pictures: dict[str, Array]) -> RecordedStep:
     observation |= {key: pixels.copy() for key, pixels in pictures.items()}
     order = None
     if account["order"] is not None:
-        kind, direction, seconds = account["order"]
-        order = Order(kind, direction and Pose(*direction), seconds)
+        kind, direction, seconds, box = [*account["order"], None][:4]
+        order = Order(kind, direction and Pose(*direction), seconds, box and Box(*box))
     action = np.array(account["action"], np.float32)
     return RecordedStep(
         account["t"], observation, order, action, account["mode"], account["reason"]

@@ -81,6 +81,6 @@ def test_other_files_are_refused(tmp_path, content):
 
 
 def test_a_later_format_is_refused(tmp_path, steps, monkeypatch):
-    monkeypatch.setattr(recorder, "RECORDING_FORMAT", 2)
-    with pytest.raises(InputError, match="format 1, not 2"):
+    monkeypatch.setattr(recorder, "RECORDING_FORMAT", 3)
+    with pytest.raises(InputError, match="format 2, not 3"):
         Recording(record(tmp_path / "a.mcap", steps))

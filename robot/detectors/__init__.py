@@ -1,0 +1,1 @@
+"""Object detectors, and the timing with which their results reach a policy."""
