@@ -4,8 +4,23 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.settings import Settings
+from saccadia.sim.generators.disturbances import draw_conditions
+from saccadia.sim.generators.hall import lecture_hall
+from saccadia.sim.generators.porch import porch
+from saccadia.sim.generators.site import Site
+from saccadia.sim.generators.splits import DEVELOPMENT, TEST
+from saccadia.sim.generators.street import street
 from saccadia.sim.world.world import World
+
+_LAYOUTS = {"street": street, "lecture-hall": lecture_hall, "porch": porch}
+_TASKS = {
+    "street": ("watch", "follow", "rest"),
+    "lecture-hall": ("follow", "rest"),
+    "porch": ("watch", "follow", "rest"),
+    "empty": ("rest",),
+}
 
 
 class GeneratedWorld(NamedTuple):
@@ -20,8 +35,23 @@ class WorldGenerator(Settings):
     """A family of worlds."""
 
     kind: Literal["street", "lecture-hall", "porch", "empty"]
+    """The place; "empty" is any of the others with nobody in it."""
     split: Literal["development", "test"] = "development"
+    """Tune on the one, and publish on the other."""
+
+    def check_task(self, task: str) -> None:
+        """Refuse a task that this kind of world cannot set."""
+        if task not in _TASKS[self.kind]:
+            tasks = " or ".join(_TASKS[self.kind])
+            raise InputError(f"a world of kind {self.kind!r} is for the task {tasks}, not {task!r}")
 
     def draw(self, task: str, rng: np.random.Generator) -> GeneratedWorld:
         """Draw a world for the task "watch", "follow" or "rest"."""
-        return GeneratedWorld(World(), {})
+        self.check_task(task)
+        split = DEVELOPMENT if self.split == "development" else TEST
+        layout_rng, conditions_rng = rng.spawn(2)
+        site = Site(split, layout_rng)
+        kind = site.pick(list(_LAYOUTS)) if self.kind == "empty" else self.kind
+        _LAYOUTS[kind](site, task)
+        rig = draw_conditions(split, conditions_rng, kind == "lecture-hall", task == "rest")
+        return GeneratedWorld(site.world(rig.pop("weather")), rig)

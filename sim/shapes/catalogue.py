@@ -1,6 +1,7 @@
 """The shapes that a scenario may name, and how each is built."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -64,6 +65,12 @@ class Asset(Settings):
     """The mesh of the shape "mesh"."""
     up: Literal["y", "z"] | None = None
     """The axis of `file` that points up; by default y in glTF, as its standard says, and else z."""
+    variant: int | None = Field(default=None, ge=0)
+    """Fixes all that is otherwise drawn by lot, so that things with the same number look alike."""
+    clothes: people.Clothes = "casual"
+    """What a person wears."""
+    seated: bool = False
+    """Whether a person sits, at the height of a chair."""
 
     @field_validator("colour")
     @classmethod
@@ -80,6 +87,8 @@ class Asset(Settings):
             raise ValueError(f"a {self.shape} has its own surface: no texture, picture or text")
         if self.colour and self.shape in _FIXTURES:
             raise ValueError(f"a {self.shape} has its own colours")
+        if self.shape != "person" and (self.seated or self.clothes != "casual"):
+            raise ValueError(f"clothes and seated are for a person, not a {self.shape}")
         return self
 
     @property
@@ -94,7 +103,8 @@ class Asset(Settings):
         return looks + file_stamp(self.file) + file_stamp(self.picture)
 
     def model(self, variant: int) -> Model:
-        """Build one of this thing's variants."""
+        """Build one of this thing's variants, unless it names its own."""
+        variant = variant if self.variant is None else self.variant
         looks = Asset.model_construct(**{name: getattr(self, name) for name in Asset.model_fields})
         is_uniform = self.colour or self.file or self.picture or self.shape in (*_FIXTURES, "bus")
         varies = self.shape in _INDIVIDUALS or not is_uniform
@@ -114,7 +124,7 @@ def _model(thing: Asset, variant: int, fingerprint: str) -> Model:
     rng = np.random.default_rng(variant)
     match thing.shape:
         case "person":
-            parts = people.person(rng, variant, thing.colour)
+            parts = people.person(rng, variant, thing.colour, thing.clothes, thing.seated)
         case "car":
             parts = vehicles.car(variant, thing.colour)
         case "bus":
@@ -158,4 +168,4 @@ def _surface(thing: Asset, variant: int) -> Material:
 def _stretched(part: Part, stretch: Array) -> Part:
     meshes = [piece.scaled(stretch) for piece in mesh.joined(part.meshes)]
     x, y, z = (stretch * part.pivot).tolist()
-    return Part(meshes, part.gain, (x, y, z), part.is_flat)
+    return replace(part, meshes=meshes, pivot=(x, y, z))

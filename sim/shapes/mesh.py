@@ -69,6 +69,8 @@ class Part:
     pivot: Vector = (0.0, 0.0, 0.0)
     is_flat: bool = False
     """Whether it lies in one plane, so that a single picture of it serves from every side."""
+    gesture_gain: float = 0.0
+    """Its gain while the model gestures in place."""
 
     @cached_property
     def points(self) -> Array:
@@ -137,6 +139,12 @@ class Model:
             return self
         meshes = joined(mesh for part in self.parts for mesh in part.meshes)
         return Model(f"{self.key} at rest", [Part(meshes)])
+
+    @cached_property
+    def gesturing(self) -> "Model":
+        """The same with joints that swing to gesture, not to walk."""
+        parts = [replace(part, gain=part.gesture_gain) for part in self.parts]
+        return Model(f"{self.key} gesturing", parts)
 
 
 def unit(vectors: Array) -> Array:

@@ -13,6 +13,7 @@ from saccadia.hal.support.arrays import Array
 from saccadia.sim.shapes.mesh import Model
 from saccadia.sim.truth import TruthTarget
 from saccadia.sim.world.animation import Animator
+from saccadia.sim.world.fidgeting import Fidgeting
 from saccadia.sim.world.motion import Segment, Surroundings, Trajectory
 from saccadia.sim.world.scenery import Scenery
 from saccadia.sim.world.visibility import observe_actors, wrapped
@@ -44,6 +45,8 @@ class _Table(NamedTuple):
     changes: Array
     flags: Array
     """Its id, or −1 while it is away; whether it is visible; whether it is worth looking at."""
+    gestures: Array
+    """Whether its swing is a gesture, and not a stride."""
 
 
 class _TrajectoryReader:
@@ -84,8 +87,12 @@ class Actors:
         """Return the actors that are in the world at `time`."""
         table, row, share = self._locate(time)
         poses = (table.values[row, :, :_PAN] + share * table.changes[row, :, :_PAN]).tolist()
+        models = [
+            model.gesturing if gestures else model
+            for model, gestures in zip(self._models, table.gestures[row].tolist(), strict=True)
+        ]
         return [
-            ActorPose(member, self._models[member], *poses[member])
+            ActorPose(member, models[member], *poses[member])
             for member, identity in enumerate(table.flags[row, :, 0].tolist())
             if identity >= 0
         ]
@@ -131,6 +138,8 @@ class Actors:
         self._always = (rules == "always") | ((rules == "first") & is_first)
         self._when_moving = rules == "moving"
         self._animator = Animator([actor for actor, _ in members], _RATE_HZ, rng)
+        self._fidgeting = Fidgeting([actor.fidget for actor, _ in members], _RATE_HZ, rng)
+        self._keeps_id = np.array([actor.keeps_id for actor, _ in members], bool)
         self._tables: dict[int, _Table] = {}
         self._next = 0
 
@@ -156,11 +165,14 @@ class Actors:
         steps = np.diff(places, axis=0) * stays[..., None]
         speeds = np.linalg.norm(steps, axis=-1) * _RATE_HZ
         headings = self._animator.headings(steps, is_unseen=~stays[0] | (index == 0))
+        swings = self._animator.swings(times, speeds)
+        gestures = self._fidgeting.add(times, speeds, places, headings, swings)
         outlines = np.reshape([model.outline for model in self._models], (count, 26, 3))
         views, visible = observe_actors(self._scenery, places, headings, outlines, is_here)
-        values = np.dstack([places, headings, self._animator.swings(times, speeds), views])
+        values = np.dstack([places, headings, swings, views])
         changes = np.diff(values, axis=0) * stays[..., None]
         changes[..., _PAN] = wrapped(changes[..., _PAN])
-        identities = np.where(stays, appearances[:-1] * count + np.arange(count), -1)
+        returns = np.where(self._keeps_id, 0, appearances[:-1])
+        identities = np.where(stays, returns * count + np.arange(count), -1)
         worth = self._always | (self._when_moving & (speeds > _MOVING_M_S))
-        return _Table(values, changes, np.dstack([identities, visible[:-1], worth]))
+        return _Table(values, changes, np.dstack([identities, visible[:-1], worth]), gestures)

@@ -28,6 +28,7 @@ class Animator:
         gusts = rng.uniform((0.8, 0), (1.2, 2 * np.pi), (len(actors), len(_GUSTS_HZ), 2))
         self._gust_rates, self._gust_phases = 2 * np.pi * _GUSTS_HZ * gusts[..., 0], gusts[..., 1]
         self._sways = np.array([actor.sway for actor in actors])
+        self._rest_headings = np.radians(np.array([a.rest_heading_deg for a in actors], float))
         self._rate_hz = rate_hz
 
     def headings(self, steps: Array, is_unseen: Array) -> Array:
@@ -39,7 +40,10 @@ class Animator:
         is_going = self._steers & (np.hypot(steps[..., 0], steps[..., 1]) > 1e-4)
         first_courses = courses[is_going.argmax(axis=0), np.arange(courses.shape[1])]
         headings = [np.where(is_unseen & is_going.any(axis=0), first_courses, self._headings)]
-        for course, most in zip(courses, is_going * (_TURN_RAD_S / self._rate_hz), strict=True):
+        settles = ~is_going & np.isfinite(self._rest_headings)
+        courses = np.where(settles, self._rest_headings, courses)
+        turns = (is_going | settles) * (_TURN_RAD_S / self._rate_hz)
+        for course, most in zip(courses, turns, strict=True):
             turn = np.minimum(np.maximum(wrapped(course - headings[-1]), -most), most)
             headings.append(headings[-1] + turn)
         self._headings = wrapped(headings[-1])

@@ -35,6 +35,8 @@ class Route(Settings):
 
     points: tuple[Point, ...] = Field(min_length=2, max_length=10_000)
     speed_m_s: PositiveSpan = (1.1, 1.5)
+    speed_change: float = Field(default=0.0, ge=0, le=0.9)
+    """The share by which each run between stops may be faster or slower than that."""
     acceleration_m_s2: float = Field(default=1.5, ge=0.01, le=1000)
     waits_s: tuple[AmountSpan, ...] = ()
     """How long to stand at each point; by default, not at all."""
@@ -83,7 +85,8 @@ class Route(Settings):
             for first, last in pairwise(stops):
                 sets_off = first > 0 or not is_new or waits[0][1] > 0
                 halts = waits[last][1] > 0 or self.then in ("return", "stay")
-                yield self._run(points[first : last + 1], speed, sets_off, halts)
+                change = self.speed_change and self.speed_change * rng.uniform(-1, 1)
+                yield self._run(points[first : last + 1], speed * (1 + change), sets_off, halts)
                 yield resting(points[last], rng.uniform(*waits[last]))
             if self.then == "return":
                 points, waits, is_new = points[::-1], waits[::-1], False

@@ -46,7 +46,7 @@ class Scenery:
 
     def bodies(self) -> list[int]:
         """Return its bodies in the scene, the backdrop last since it is mostly hidden."""
-        return self.scene.bodies("scenery", self._meshes, _sunlight)
+        return self.scene.bodies(("scenery", self.key), self._meshes, _sunlight)
 
     def tops(self, name: str) -> Array:
         """Return the level, upward triangles of the props called `name`, n × 3 × 3."""

@@ -44,6 +44,12 @@ class Actor(Asset):
     """When a member is worth looking at; "first" singles out the group's first member."""
     heading_deg: float | None = None
     """The way it faces throughout; by default the way it moves."""
+    rest_heading_deg: float | None = None
+    """The way it turns to face whenever it stands; by default it stays as it arrived."""
+    fidget: float = Field(default=0.0, ge=0, le=1)
+    """How much it shifts, turns and gestures in place; 1 is a lively speaker. It is not moving."""
+    keeps_id: bool = False
+    """Whether it is the same one, and not a newcomer, when it comes back into the world."""
     sway: float = Field(default=0.0, ge=0, le=3)
     """The strength of the wind in its boughs; 1 is a fresh breeze."""
     path: Route | None = None
@@ -58,6 +64,8 @@ class Actor(Asset):
             raise ValueError("needs exactly one of path, stand, wander, onset and flock")
         if self.stand and self.stand.at and len(self.stand.at) != self.count:
             raise ValueError(f"count is {self.count}, but stand.at has {len(self.stand.at)} points")
+        if self.seated and not self.stand:
+            raise ValueError("a seated person stays in place, so needs stand")
         return self
 
     @property
