@@ -10,6 +10,8 @@ from scipy.special import stdtrit
 
 from saccadia.scenarios.benchmark.journal import Result
 
+_ROUNDING_ERROR = 1e-9
+
 
 class Interval(NamedTuple):
     """A mean and the half-width of its interval; either is NaN without enough values."""
@@ -29,16 +31,33 @@ class Interval(NamedTuple):
         size = max(abs(self.mean), self.margin) * scale
         places = 0 if size >= 100 else 1 if size >= 10 or scale > 1 else 2
         mean = f"{self.mean * scale:{sign}z.{places}f}"
-        return mean if math.isnan(self.margin) else f"{mean} ± {self.margin * scale:.{places}f}"
+        if math.isnan(self.margin):
+            return mean
+        # Rounding must not claim that a mean is exact.
+        return f"{mean} ± {max(self.margin * scale, 10.0**-places):.{places}f}"
 
 
 def interval(values: Iterable[float]) -> Interval:
-    """Return the mean of `values`, with Student's interval."""
-    sample = list(values)
-    if len(sample) < 2:
-        return Interval(sample[0] if sample else math.nan, math.nan)
-    error = statistics.stdev(sample) / math.sqrt(len(sample))
-    return Interval(statistics.fmean(sample), float(stdtrit(len(sample) - 1, 0.975)) * error)
+    """Return the mean of `values`, with Student's interval.
+
+    Values that are all the same give none: they may be one episode played many times.
+    """
+    return stratified([list(values)])
+
+
+def stratified(strata: Sequence[Sequence[float]]) -> Interval:
+    """Return the mean of independent samples' means, with the Welch–Satterthwaite interval."""
+    if not (strata and all(strata)):
+        return Interval(math.nan, math.nan)
+    mean = statistics.fmean(map(statistics.fmean, strata))
+    if min(map(len, strata)) < 2:
+        return Interval(mean, math.nan)
+    variances = [(statistics.variance(sample) / len(sample), len(sample) - 1) for sample in strata]
+    total = sum(variance for variance, _ in variances)
+    if math.sqrt(total) < _ROUNDING_ERROR:
+        return Interval(mean, math.nan)
+    freedom = total**2 / sum(variance**2 / degrees for variance, degrees in variances)
+    return Interval(mean, float(stdtrit(freedom, 0.975)) * math.sqrt(total) / len(strata))
 
 
 def paired(ours: Mapping[int, float], theirs: Mapping[int, float]) -> Interval:
@@ -52,8 +71,11 @@ class Scores:
     def __init__(self, results: Sequence[Result]) -> None:
         self.scenarios = list(dict.fromkeys(result.scenario for result in results))
         self.policies = list(dict.fromkeys(result.policy for result in results))
+        self.finished: dict[tuple[str, str], set[int]] = defaultdict(set)
+        """The seeds that have a result, by scenario and policy."""
         self._values: dict[tuple[str, str, str], dict[int, float]] = defaultdict(dict)
         for scenario, policy, seed, _, metrics in results:
+            self.finished[scenario, policy].add(seed)
             for metric, value in metrics.items():
                 if not math.isnan(value):
                     self._values[metric, policy, scenario][seed] = value

@@ -1,160 +1,180 @@
-"""An evaluation's tables, for the terminal and as a page."""
+"""An evaluation's report, task by task: for the terminal, and as a page."""
 
 import math
+import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any
 
 from saccadia.scenarios.benchmark.evaluation import Evaluation
-from saccadia.scenarios.benchmark.intervals import Interval, Scores, paired
-from saccadia.scenarios.benchmark.metrics import METRICS
+from saccadia.scenarios.benchmark.intervals import Scores
+from saccadia.scenarios.benchmark.metrics import METRICS, TASK_METRICS
+from saccadia.scenarios.benchmark.standings import Standings
+from saccadia.scenarios.benchmark.suites import Suite, as_one_suite, split_into_suites
+from saccadia.scenarios.benchmark.tables import (
+    ReportTable,
+    cell_text,
+    differences_table,
+    heading,
+    legend,
+    metrics_table,
+    scenarios_table,
+)
+from saccadia.scenarios.benchmark.verdicts import deciding, sample_note, verdicts
 from saccadia.scenarios.reporting.page import Page
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+__all__ = ["ReportTable", "differences", "overview", "terminal_summary", "write_report"]
 
-_HEADLINES = ("time_on_target", "time_to_find_s", "travel_deg")
 _MOST_FAILURES = 50
-
-
-class ReportTable(NamedTuple):
-    """Text in rows, with the (row, column) places that stand out."""
-
-    caption: str
-    columns: list[str]
-    rows: list[list[str]]
-    bold: list[tuple[int, int]]
-
-    def text(self) -> str:
-        """Lay it out in Markdown, which also reads well in a terminal."""
-        lines = [self.columns, *self.rows]
-        first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-        cells = [[name.ljust(first), *map(str.rjust, values, widths)] for name, *values in lines]
-        cells.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in widths)])
-        return "\n".join([self.caption, "", *(f"| {' | '.join(line)} |" for line in cells)])
-
-
-def headline_tables(scores: Scores) -> list[ReportTable]:
-    """Return the overview of each main metric that applies."""
-    return [overview(scores, metric) for metric in _HEADLINES if scores.scenarios_with(metric)]
+_TERMINAL_WIDTH = 120
+_PLAIN_SIGNS = str.maketrans("↑↓≥≤", "^v><")
 
 
 def overview(scores: Scores, metric: str) -> ReportTable:
-    """Tabulate one metric by scenario and policy."""
-    rows, bold = [], []
-    for row, (label, scenarios) in enumerate(_groups(scores, metric)):
-        cells = {policy: scores.interval(metric, policy, *scenarios) for policy in scores.policies}
-        rows.append([label, *(cell.text(_scale(metric)) for cell in cells.values())])
-        bold += [(row, place + 1) for place in _best(metric, cells)]
-    return ReportTable(_label(metric), ["scenario", *scores.policies], rows, bold)
+    """Tabulate one metric by scenario and policy, for simulated results of one task."""
+    return scenarios_table(as_one_suite(scores), metric)
 
 
 def differences(scores: Scores, metric: str) -> ReportTable:
-    """Tabulate the first policy's lead over each other one, seed by seed."""
-    ours, *others = scores.policies
-    rows, bold = [], []
-    for row, (label, scenarios) in enumerate(_groups(scores, metric)):
-        mine = scores.by_seed(metric, ours, *scenarios)
-        cells = [paired(mine, scores.by_seed(metric, other, *scenarios)) for other in others]
-        rows.append([label, *(cell.text(_scale(metric), "+") for cell in cells)])
-        bold += [(row, place + 1) for place, cell in enumerate(cells) if cell.excludes_zero]
-    caption = f"{_label(metric)}: {ours} less each other policy, paired by seed"
-    return ReportTable(caption, ["scenario", *others], rows, bold)
+    """Tabulate the first policy less each other one, for the same."""
+    return differences_table(as_one_suite(scores), metric)
+
+
+def terminal_summary(evaluation: Evaluation, encoding: str = "utf-8") -> str:
+    """Return each suite's verdict and main tables, in Markdown that `encoding` can hold."""
+    blocks, shown = [_wrapped(warning) for warning in _warnings(evaluation)], []
+    for suite in split_into_suites(evaluation):
+        tables = _main_tables(suite)
+        blocks += [f"### {suite.title}", *map(_wrapped, verdicts(suite))]
+        blocks += [table.text(_TERMINAL_WIDTH) for table in tables]
+        blocks += [_wrapped(note) for note in _sample_notes(suite, tables)]
+        shown += tables
+    if shown:
+        blocks.append("\n".join(f"- {note}" for note in legend(shown)))
+    text = "\n\n".join(blocks)
+    if not "↑".encode(encoding, "ignore"):
+        text = text.translate(_PLAIN_SIGNS)
+    return text.encode(encoding, "replace").decode(encoding)
 
 
 def write_report(evaluation: Evaluation, path: Path, command: str) -> None:
     """Write the page. `command` is the line that repeats the evaluation."""
-    scores, planned = Scores(evaluation.results), len(evaluation.episodes)
-    page = Page("Gaze policies compared", "Means over seeds, with 95% confidence intervals")
-    seeds = {episode.seed for episode in evaluation.episodes}
+    episodes, suites = evaluation.episodes, split_into_suites(evaluation)
+    page = Page("Gaze policies compared", "Each task and each source of scenes is judged by itself")
+    descriptions = {episode.name[0]: episode.scenario.description for episode in episodes}
     page.tiles(
         {
-            "Scenarios": len(scores.scenarios),
-            "Policies": len(scores.policies),
-            "Seeds": f"{min(seeds)} to {max(seeds)}",
-            "Episodes": f"{len(evaluation.results)} of {planned}",
+            "Scenarios": len(descriptions),
+            "Policies": len({episode.name[1] for episode in episodes}),
+            "Episodes finished": f"{len(evaluation.results)} of {len(episodes)}",
         }
     )
-    if evaluation.interrupted:
-        page.text("This evaluation was interrupted. The same command resumes it.", warning=True)
+    for warning in _warnings(evaluation):
+        page.text(warning, warning=True)
     if failures := evaluation.failures:
-        page.text(f"{len(failures)} failed, and are left out of every figure.", warning=True)
-        page.table(("scenario", "policy", "seed", "cause"), failures[:_MOST_FAILURES])
-    for metric in filter(scores.scenarios_with, _HEADLINES):
-        page.heading(METRICS[metric].label)
-        with page.plot(_label(metric), wide=True, height=2.8) as figure:
-            _bars(figure.subplots(), scores, metric)
-        _add(page, overview(scores, metric), "The best, oracle aside, is bold.")
-        if len(scores.policies) > 1:
-            _add(page, differences(scores, metric), "An interval that excludes zero is bold.")
-    descriptions = {e.scenario.name: e.scenario.description for e in evaluation.episodes}
-    for scenario in scores.scenarios:
-        page.heading(scenario)
-        _add(page, _details(scores, scenario, descriptions[scenario]))
+        caption = f"The first {_MOST_FAILURES}." if len(failures) > _MOST_FAILURES else ""
+        page.table(("scenario", "policy", "seed", "cause"), failures[:_MOST_FAILURES], caption)
+    for suite in suites:
+        _add_suite(page, suite, descriptions)
+    if metrics := [metric for metric in METRICS if any(suite.has(metric) for suite in suites)]:
+        page.heading("What the metrics mean")
+        page.add("glossary.html", terms=[(heading(name), METRICS[name].about) for name in metrics])
     page.code(command, folded_under="The command")
     page.write(path)
 
 
-def _details(scores: Scores, scenario: str, caption: str) -> ReportTable:
-    metrics = [metric for metric in METRICS if scenario in scores.scenarios_with(metric)]
-    rows, bold = [[policy] for policy in scores.policies], []
-    for column, metric in enumerate(metrics, 1):
-        cells = {policy: scores.interval(metric, policy, scenario) for policy in scores.policies}
-        for row, cell in zip(rows, cells.values(), strict=True):
-            row.append(cell.text(_scale(metric)))
-        bold += [(place, column) for place in _best(metric, cells)]
-    return ReportTable(caption, ["policy", *map(_label, metrics)], rows, bold)
-
-
-def _bars(axes: "Axes", scores: Scores, metric: str) -> None:
-    groups, scale = _groups(scores, metric), _scale(metric)
-    width = 0.8 / max(3, len(scores.policies))
-    for place, policy in enumerate(scores.policies):
-        cells = [scores.interval(metric, policy, *scenarios) for _, scenarios in groups]
-        offset = (place - (len(scores.policies) - 1) / 2) * width
-        axes.bar(
-            [index + offset for index in range(len(groups))],
-            [cell.mean * scale for cell in cells],
-            width,
-            yerr=[cell.margin * scale for cell in cells],
-            error_kw={"elinewidth": 0.7},
-            label=policy,
+def _warnings(evaluation: Evaluation) -> list[str]:
+    warnings, failed = [], len(evaluation.failures)
+    planned = len(evaluation.episodes)
+    if evaluation.interrupted:
+        warnings.append("This evaluation was interrupted. The same command resumes it.")
+    if missing := planned - len(evaluation.results):
+        warnings.append(
+            f"No result for {missing} of {planned} episodes ({failed} failed). They may be the"
+            " hardest, so a policy is not ranked where it lacks one."
         )
-    axes.set_xticks(range(len(groups)), [label for label, _ in groups])
-    axes.set(xlim=(-0.6, len(groups) - 0.4), ylim=(0, 100 if scale > 1 else None))
-    axes.grid(visible=False, axis="x")
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return warnings
 
 
-def _add(page: Page, table: ReportTable, note: str = "") -> None:
-    caption = f"{table.caption}. {note}" if note else table.caption
-    unbroken = [[cell.replace(" ± ", "\xa0±\xa0") for cell in row] for row in table.rows]
-    page.table(table.columns, unbroken, caption, bold=table.bold)
-
-
-def _groups(scores: Scores, metric: str) -> list[tuple[str, list[str]]]:
-    """Each scenario that has the metric, then all of them together."""
-    scenarios = scores.scenarios_with(metric)
-    groups = [(scenario, [scenario]) for scenario in scenarios]
-    return [*groups, ("mean", scenarios)] if len(groups) > 1 else groups
-
-
-def _best(metric: str, cells: dict[str, Interval]) -> list[int]:
-    """The places of the best means. The oracle is a bound, not a rival."""
-    rivals = {
-        place: cell.mean
-        for place, (policy, cell) in enumerate(cells.items())
-        if policy != "oracle" and not math.isnan(cell.mean)
-    }
-    if len(rivals) < 2:
+def _main_tables(suite: Suite) -> list[ReportTable]:
+    """Return the task's main metrics, and the deciding one scenario by scenario."""
+    main = TASK_METRICS[suite.task]
+    if not any(map(suite.has, main)):
         return []
-    best = (max if METRICS[metric].better == "higher" else min)(rivals.values())
-    return [place for place, mean in rivals.items() if mean == best]
+    first, *others = suite.planned
+    scope = "all people" if suite.unit == "person" else "the mean of the scenarios"
+    caption = f"Main metrics: {scope if others else first}"
+    tables = [metrics_table(suite, main)._replace(caption=caption)]
+    if others and suite.has(main[0]):
+        tables.append(scenarios_table(suite, main[0]))
+    return tables
 
 
-def _label(metric: str) -> str:
-    label, unit, _ = METRICS[metric]
-    return f"{label} ({unit})" if unit else label
+def _sample_notes(suite: Suite, tables: list[ReportTable]) -> list[str]:
+    """Say what the intervals cover, if there are any."""
+    has_intervals = any("±" in cell for table in tables for row in table.rows for cell in row)
+    return [sample_note(suite)] if has_intervals else []
 
 
-def _scale(metric: str) -> float:
-    return 100.0 if METRICS[metric].unit == "%" else 1.0
+def _add_suite(page: Page, suite: Suite, descriptions: dict[str, str]) -> None:
+    page.heading(suite.title)
+    tables = _main_tables(suite)
+    page.add("verdict.html", verdicts=verdicts(suite), notes=_sample_notes(suite, tables))
+    if (standings := deciding(suite)) is not None:
+        caption = f"{heading(standings.metric)}, over {standings.size}"
+        page.add("bars.html", caption=caption, bars=_bars(standings))
+    for table in tables:
+        _add_table(page, table, legend([table]))
+    if standings is not None and len(suite.policies) > 1:
+        table = differences_table(suite, standings.metric)
+        notes = legend([table], bold="Bold is a difference that is shown.")
+        _add_table(page, table, notes, "Paired differences")
+    for scenario in suite.planned:
+        table = metrics_table(suite, METRICS, suite.pool(scenario))
+        if len(table.columns) > 1:
+            table = table._replace(caption=descriptions[scenario])
+            _add_table(page, table, legend([table]), f"{scenario}: every metric")
+
+
+def _add_table(page: Page, table: ReportTable, notes: list[str], folded_under: str = "") -> None:
+    page.add("figures.html", table=table, notes=notes, label=folded_under)
+
+
+def _bars(standings: Standings) -> list[dict[str, Any]]:
+    """Lay out a bar from zero for each policy with a fair figure, in % of the axis."""
+    drawn = {
+        policy: (standing.interval.mean, 0.0 if standing.censored else standing.interval.margin)
+        for policy, standing in standings.of.items()
+        if standing.is_complete and standing.is_reached
+    }
+    drawn = {
+        p: (mean, 0.0 if math.isnan(margin) else margin) for p, (mean, margin) in drawn.items()
+    }
+    end = 1.0 if standings.scale > 1 else max(map(sum, drawn.values()), default=0.0) or 1.0
+    order = [policy for league in standings.leagues() for policy in standings.ranked(league)]
+    suite, winners, bars = standings.suite, standings.winners(), []
+    for policy in dict.fromkeys([*order, *suite.policies]):
+        mean, margin = drawn.get(policy, (0.0, 0.0))
+        kinds = {
+            "best": policy in winners,
+            "detector": bool(suite.detectors[policy]),
+            "oracle": policy in suite.oracles,
+            "censored": standings.of[policy].censored > 0,
+            "absent": policy not in drawn,
+        }
+        low, length, high = (
+            min(100.0, max(0.0, 100 * (mean + k * margin) / end)) for k in (-1, 0, 1)
+        )
+        bars.append(
+            {
+                "label": suite.label(policy),
+                "text": cell_text(standings, policy),
+                "kinds": [kind for kind, holds in kinds.items() if holds],
+                "length": length,
+                "whisker": (low, high) if margin else None,
+            }
+        )
+    return bars
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, _TERMINAL_WIDTH, break_long_words=False, break_on_hyphens=False)
