@@ -60,7 +60,7 @@ class Rig:
         return self._stepped_at
 
     def reset(self, rng: np.random.Generator) -> Frame:
-        """Begin an episode with the head at home, and return its first frame."""
+        """Begin an episode at home, or at the backend's `start_pose`; return its first frame."""
         earlier, self._devices = self._devices, self.backend.start(rng)
         self.overruns = 0
         self._captured_at = -np.inf
@@ -68,7 +68,8 @@ class Rig:
         reach = getattr(self._devices.head, "reach", None)
         self.limits = self.spec.limits.narrowed(*reach) if reach else self.spec.limits
         self._mount = MountCheck(self.spec, self._devices.head) if self._checks_mount else None
-        self._go_home(in_use=earlier is not None and earlier.head is self._devices.head)
+        start = self.limits.in_range(getattr(self.backend, "start_pose", None) or Pose())
+        self._go_to(start, in_use=earlier is not None and earlier.head is self._devices.head)
         self._stepped_at = self._fresh_at = self.devices.clock.now()
         return self.next_frame()
 
@@ -140,8 +141,8 @@ class Rig:
             _log.warning("%s; the head is halted until it is back", self._camera_fault)
             self.devices.head.halt()
 
-    def _go_home(self, in_use: bool) -> None:
-        """Lead the head home. One that is `in_use` may have a command still on its way."""
+    def _go_to(self, start: Pose, in_use: bool) -> None:
+        """Lead the head to `start`. One that is `in_use` may have a command still on its way."""
         head, _, clock = self.devices
         limits = self.limits
         progress_at = clock.now()
@@ -149,7 +150,7 @@ class Rig:
         while True:
             now = clock.now()
             pose, velocity = head.state(now)
-            distance = separation(pose, limits.home)
+            distance = separation(pose, start)
             if distance < _AT_HOME and math.hypot(*velocity) < _AT_HOME and now >= settled_at:
                 break
             if distance < nearest - _AT_HOME:
@@ -158,8 +159,8 @@ class Rig:
             if now > progress_at + _STUCK_S:
                 head.halt()
                 raise DeviceError(f"the head cannot go home: {fault or 'it comes no nearer'}")
-            head.aim(Aim(limits.reachable(limits.home, pose), time=now))
+            head.aim(Aim(limits.reachable(start, pose), time=now))
             clock.sleep_until(now + 1 / 30)
         if nearest < math.inf:
-            # The first picture should show the view from home.
+            # The first picture should show the view from there.
             clock.sleep_until(now + self.spec.camera.delay_s + 1 / self.spec.camera.fps)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from saccadia.hal.geometry import Pose
 from saccadia.hal.support.arrays import Array
+from saccadia.robot.detectors.results import DetectorResult
 from saccadia.robot.env.env import GazeEnv, Info
 from saccadia.robot.env.observation import Observation, View
 from saccadia.robot.policies.orders import Order
@@ -20,11 +21,14 @@ class Step(NamedTuple):
     observation: Observation
     order: Order | None
     """An order that the policy took just before deciding."""
+    detections: DetectorResult | None
+    """What the detector delivered just before that."""
     decision: Decision
     events: tuple[Event, ...]
     think_s: float
     """The real time that the policy took."""
     action: Array
+    reward: float
     info: Info
     """What the env reported after the action."""
 
@@ -41,9 +45,14 @@ class Step(NamedTuple):
 
 
 def closed_loop(env: GazeEnv, policy: Policy, seed: int) -> Iterator[Step]:
-    """Reset the env and the policy now, and return the episode's steps, played as they are read."""
-    observation, _ = env.reset(seed=seed)
+    """Reset the env and the policy now, and return the episode's steps, played as they are read.
+
+    In a follow task, the policy is shown the target's box, once.
+    """
+    observation, info = env.reset(seed=seed)
     policy.reset()
+    if "follow_box" in info:
+        policy.follow(box=info["follow_box"])
     return _steps(env, policy, observation)
 
 
@@ -55,8 +64,7 @@ def _steps(env: GazeEnv, policy: Policy, observation: Observation) -> Iterator[S
         started = time.perf_counter()
         action = policy(observation)
         think_s = time.perf_counter() - started
-        observation, _, _, ended, info = env.step(action)
-        yield Step(
-            now, kept, policy.new_order, policy.decision, policy.events, think_s, action, info
-        )
+        observation, reward, _, ended, info = env.step(action)
+        told = policy.new_order, policy.detections
+        yield Step(now, kept, *told, policy.decision, policy.events, think_s, action, reward, info)
         now = info["t"]

@@ -1,5 +1,9 @@
 """The one place that chooses between a simulated rig and a real one."""
 
+from functools import partial
+
+import numpy as np
+
 from saccadia.hal.contracts import Backend
 from saccadia.hal.devices import EMULATOR, open_head
 from saccadia.hal.spec import RigSpec
@@ -15,23 +19,30 @@ def make_backend(settings: EnvSettings, *, depth: bool = False, pictures: bool =
         depth: Whether a simulated camera gives depth.
         pictures: False leaves a simulated camera's pictures blank.
     """
-    rig, world = settings.rig, settings.world
-    if world is None:
+    rig, scenario = settings.rig, settings.scenario
+    if scenario is None:
         from saccadia.robot.calibration.hardware import real_backend
 
         if rig.head.port == EMULATOR and rig.camera.source is None:
             raise InputError("the emulator needs something to see: a scenario, footage or a camera")
         return real_backend(rig)
+    from saccadia.scenarios.plans import plan_episode
     from saccadia.sim.backend import SimBackend
+    from saccadia.sim.world.world import World
+
+    plan = partial(plan_episode, scenario)
+    if scenario.footage is not None:
+        plan(np.random.default_rng(0))  # Refuses a wrong id or box now, and not at the first reset.
 
     return SimBackend(
         rig,
-        world,
+        scenario.world or scenario.footage or World(),
         # A stereo rig finds its depth by matching, as a real one must.
         depth=depth and not rig.camera.baseline_m,
         open_head=open_head if settings.rehearsal else None,
         renderer="tiles" if pictures else "none",
-        randomise=settings.scenario.randomise if settings.scenario else None,
+        randomise=scenario.randomise,
+        plan=plan,
     )
 
 
@@ -39,7 +50,7 @@ def measure_rig(settings: EnvSettings) -> RigSpec:
     """Move the head a little, and return the rig's description as measured."""
     from saccadia.robot.calibration import calibration, hardware
 
-    if settings.world is None:
+    if settings.scenario is None:
         return hardware.measure(settings.rig)
     # What was measured in a simulation must not vouch for a real rig.
     measured = calibration.calibrate(make_backend(settings))

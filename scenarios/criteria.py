@@ -2,19 +2,30 @@
 
 import math
 
+import cv2
+import numpy as np
+
 from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.limits import Limits
 from saccadia.sim.truth import Truth, TruthTarget
 
 ON_TARGET = math.radians(2)
-"""The gaze is on a target when it is this close to the target's box."""
+"""The gaze is on a target when it is this close to the target's box or outline."""
+ON_FOLLOWED = math.radians(1)
+"""The same in the follow task, where people pass close by each other."""
 FOVEA = math.radians(3)
 DWELL_S = 0.25
 """A target is seen, or found, once the gaze has stayed this long without a break."""
 
 
 def angle_to_box(gaze: Pose, target: TruthTarget) -> float:
-    """Return the angle from `gaze` to the nearest point of the target's box; 0 inside it."""
+    """Return the angle from `gaze` to the nearest point of the target's box or outline."""
+    if target.outline is not None:
+        # Thousandths of a radian, since OpenCV takes points that are very close for one.
+        scale = 1000 * np.array([math.cos(gaze.tilt), 1])
+        offsets = (target.outline - gaze + math.pi) % math.tau - math.pi
+        inside = cv2.pointPolygonTest((offsets * scale).astype(np.float32), (0, 0), True)
+        return max(0.0, -inside / 1000)
     (pan, tilt), (wide, high) = target.direction, target.half_size
     nearest = Pose(
         pan + min(wide, max(-wide, math.remainder(gaze.pan - pan, math.tau))),
@@ -34,7 +45,8 @@ def available(truth: Truth, limits: Limits) -> list[TruthTarget]:
 
 def looked_at(truth: Truth) -> list[TruthTarget]:
     """Return the worthwhile targets that the gaze is on, hidden for the moment or not."""
-    return [t for t in truth.targets if t.worth and angle_to_box(truth.pose, t) <= ON_TARGET]
+    margin = ON_TARGET if truth.followed is None else ON_FOLLOWED
+    return [t for t in truth.targets if t.worth and angle_to_box(truth.pose, t) <= margin]
 
 
 def in_fovea(truth: Truth) -> list[TruthTarget]:

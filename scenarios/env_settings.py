@@ -1,82 +1,115 @@
 """Resolves all that decides an env into one typed object, which nothing parses again."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from pydantic import field_validator
+
 from saccadia.hal.devices import EMULATOR, is_serial
 from saccadia.hal.spec import RigSpec, load_rig
 from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.redact import MASK, is_redacted
-from saccadia.hal.support.settings import merge
+from saccadia.hal.support.settings import Settings, merge
 
 if TYPE_CHECKING:
     from saccadia.scenarios.scenario import Scenario
-    from saccadia.sim.footage import Footage
-    from saccadia.sim.world.world import World
 
 RigSource: TypeAlias = str | Path | Mapping[str, Any] | RigSpec | None
 ScenarioSource: TypeAlias = "str | Path | Mapping[str, Any] | Scenario | None"
 
 
+class EnvChoice(Settings):
+    """The keys that choose a world and devices, alike in `make_env`, `run` and settings files."""
+
+    footage: str | None = None
+    footage_fov_deg: float | None = None
+    boxes: str | None = None
+    masks: str | None = None
+    start_s: float | None = None
+    start_deg: tuple[float, float] | None = None
+    task: str | None = None
+    follow: int | None = None
+    follow_box: tuple[float, float, float, float] | None = None
+    weather: dict[str, Any] | None = None
+    ptu: str | None = None
+    camera: int | str | None = None
+    seconds: float | None = None
+
+    @field_validator("footage", "boxes", "masks", "ptu", "camera", mode="before")
+    @classmethod
+    def _as_text(cls, value: Any) -> Any:
+        return str(value) if isinstance(value, Path) else value
+
+    @field_validator("follow_box", "start_deg", mode="before")
+    @classmethod
+    def _as_list(cls, value: Any) -> Any:
+        return value.split(",") if isinstance(value, str) else value
+
+
 @dataclass(frozen=True)
 class EnvSettings:
-    """A rig, and what it looks at. With neither a scenario nor footage, that is the real world."""
+    """A rig, and what it looks at. With no scenario, that is the real world."""
 
     rig: RigSpec
     scenario: "Scenario | None" = None
-    footage: "Footage | None" = None
     seconds: float | None = None
     """An episode's length; None for as long as there are pictures."""
     rehearsal: bool = False
     """Whether the head at `rig.head.port` turns the simulated camera, in real time."""
 
-    @property
-    def world(self) -> "World | Footage | None":
-        """What a simulated camera sees; None for a real one."""
-        return self.scenario.world if self.scenario else self.footage
 
-
-def resolve_env(
-    scenario: ScenarioSource = None,
-    *rigs: RigSource,
-    footage: str | Path | None = None,
-    footage_fov_deg: float | None = None,
-    ptu: str | None = None,
-    camera: int | str | Path | None = None,
-    seconds: float | None = None,
-) -> EnvSettings:
-    """Check a choice of world and devices, and lay each of `rigs` in turn over the scenario's."""
-    if scenario is not None and footage is not None:
-        raise InputError("give a scenario or footage, not both")
-    if (footage is None) != (footage_fov_deg is None):
-        raise InputError("--footage and --footage-fov (footage_fov_deg) go together: give both")
-    if seconds is not None and not 0 < seconds < math.inf:
-        raise InputError(f"seconds must be a number above 0, not {seconds}")
-    is_simulated = scenario is not None or footage is not None
-    if is_simulated and (camera is not None or (ptu and is_serial(str(ptu)))):
+def resolve_env(scenario: ScenarioSource = None, *rigs: RigSource, **keys: Any) -> EnvSettings:
+    """Check the `keys` of an `EnvChoice`, and lay each of `rigs` in turn over the scenario's."""
+    choice = EnvChoice.parse(keys, "")
+    if choice.seconds is not None and choice.seconds <= 0:
+        raise InputError(f"seconds must be a number above 0, not {choice.seconds}")
+    loaded, ptu = _scenario(scenario, choice), choice.ptu
+    if loaded and (choice.camera is not None or (ptu and is_serial(ptu))):
         raise InputError(
             "a real head or camera cannot look at a scenario or footage: leave that out, or use"
             f" the ptu {EMULATOR!r}"
         )
-    if isinstance(scenario, str | Path | Mapping):
-        from saccadia.scenarios.scenario import load_scenario
-
-        scenario = load_scenario(scenario)
-    devices = {"head": given(port=ptu and str(ptu)), "camera": given(source=camera)}
-    layers: list[RigSource] = [scenario.rig if scenario else None, *rigs, devices]
+    devices = {"head": given(port=ptu), "camera": given(source=choice.camera)}
+    layers: list[RigSource] = [loaded.rig if loaded else None, *rigs, devices]
     rig = RigSpec.parse(reduce(merge, map(rig_tables, layers)), "rig")
-    _check_secrets(rig, head=bool(ptu) or not is_simulated, camera=not is_simulated)
-    clip = None
-    if footage is not None and footage_fov_deg is not None:
-        from saccadia.sim.footage import Footage
+    _check_secrets(rig, head=bool(ptu or not loaded), camera=not loaded)
+    seconds = choice.seconds or (loaded.length if loaded else None)
+    return EnvSettings(rig, loaded, seconds, bool(loaded and ptu))
 
-        clip = Footage(Path(footage), footage_fov_deg)
-    seconds = seconds or (scenario.seconds if scenario else None)
-    return EnvSettings(rig, scenario, clip, seconds, is_simulated and bool(ptu))
+
+def _scenario(source: ScenarioSource, choice: EnvChoice) -> "Scenario | None":
+    """Load the scenario, or make one of the footage, with the changes that were chosen."""
+    if source is not None and choice.footage is not None:
+        raise InputError("give a scenario or footage, not both")
+    if (choice.footage is None) != (choice.footage_fov_deg is None):
+        raise InputError("--footage and --footage-fov (footage_fov_deg) go together: give both")
+    clip = given(boxes=choice.boxes, masks=choice.masks, start_s=choice.start_s)
+    whom = given(follow=choice.follow, follow_box=choice.follow_box)
+    changes = whom | given(task=choice.task or ("follow" if whom else None))
+    changes |= given(start_deg=choice.start_deg)
+    weather = given(weather=choice.weather)
+    if source is None and choice.footage is None:
+        if stray := clip | changes | weather:
+            raise InputError(f"{min(stray)} goes with a scenario or footage")
+        return None
+    from saccadia.scenarios.scenario import Scenario, load_scenario
+
+    if choice.footage is not None:
+        clip |= {"video": choice.footage, "fov_deg": choice.footage_fov_deg}
+        tables = {"name": Path(choice.footage).name, "footage": clip | weather}
+        return Scenario.parse(tables | changes, "")
+    assert source is not None
+    scenario = source if isinstance(source, Scenario) else load_scenario(source)
+    if clip and scenario.footage is None:
+        raise InputError(f"{min(clip)} goes with footage")
+    if weather and scenario.generator is not None:
+        raise InputError("a generated world draws its own weather")
+    if clip or weather:
+        changes["footage" if scenario.footage else "world"] = clip | weather
+    return scenario.updated(changes, "") if changes else scenario
 
 
 def rig_tables(rig: RigSource) -> Mapping[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from saccadia.attention.modes import Mode
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import AngularVelocity, separation
+from saccadia.robot.env.box import Box
 from saccadia.robot.env.observation import View
 from saccadia.robot.policies.policy import Decision, Policy, PolicyContext
 from saccadia.scenarios.criteria import FOVEA, DwellTimer, angle_to_box, available, in_fovea
@@ -28,6 +29,9 @@ class Oracle(Policy):
 
     def forget(self) -> None:
         self._dwells = DwellTimer()
+
+    def start_following(self, box: Box, view: View) -> None:
+        """Truth already says who it is."""
 
     def decide(self, view: View) -> Decision:
         truth = self._truth()

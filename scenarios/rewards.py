@@ -92,7 +92,13 @@ REWARDS = Registry[Callable[[RigSpec], Reward]](
     {**_FROM_TRUTH, "rest": Rest, "centred-motion": CentredMotion},
     lambda factory: factory,
 )
-_DEFAULTS = {"track": "on-target", "search": "found", "rest": "rest", None: "centred-motion"}
+_DEFAULTS = {
+    "watch": "on-target",
+    "follow": "on-target",
+    "search": "found",
+    "rest": "rest",
+    None: "centred-motion",
+}
 
 
 def find_reward(reward: str | Reward | None, task: str | None) -> Callable[[RigSpec], Reward]:
@@ -106,5 +112,7 @@ def find_reward(reward: str | Reward | None, task: str | None) -> Callable[[RigS
         return lambda rig: reward
     build = REWARDS.find(reward or _DEFAULTS[task])
     if task is None and build in _FROM_TRUTH.values():
-        raise InputError(f"the reward {reward!r} needs ground truth, which only a scenario has")
+        raise InputError(
+            f"the reward {reward!r} needs ground truth, which only a scenario or boxes give"
+        )
     return build

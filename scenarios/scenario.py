@@ -4,42 +4,84 @@ import mimetypes
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from saccadia.hal.cameras.pictures import check_file
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.errors import InputError, unknown
+from saccadia.hal.support.files import files_named
 from saccadia.hal.support.settings import Settings, check_format, read_toml
+from saccadia.sim.footage.footage import Footage
+from saccadia.sim.generators.generator import WorldGenerator
 from saccadia.sim.randomise import Randomise
-from saccadia.sim.shapes.catalogue import Asset
 from saccadia.sim.world.world import World
 
 SCENARIO_FORMAT = 1
 
 _BUILTIN = Path(str(resources.files("saccadia.scenarios") / "builtin"))
 _LONGEST_CHAIN = 8
-_Asset = TypeVar("_Asset", bound=Asset)
 
 
 class Scenario(Settings):
-    """A world, the task in it, and what it asks of the rig."""
+    """A world or footage, the task in it, and what it asks of the rig."""
 
     format: int = SCENARIO_FORMAT
     name: str = Field(default="", max_length=255)
     """By default, the file's name."""
     description: str = ""
     seconds: float = Field(default=20.0, gt=0)
-    """The length of an episode."""
-    task: Literal["track", "search", "rest"] = "track"
-    """Whether to keep on what is worth looking at, find each such thing once, or keep still."""
+    """The length of an episode. On footage it is by default the video's."""
+    task: Literal["watch", "follow", "rest", "search"] = "watch"
+    """To keep on whatever is worth a look, stay with one, keep still, or find each thing once."""
+    follow: int | None = Field(default=None, ge=0)
+    """The id to follow. By default the first worth a look, or on footage one drawn by the seed."""
+    follow_box: tuple[float, float, float, float] | None = None
+    """On footage: follow whoever is in this x, y, width and height of its first frame."""
+    start_deg: tuple[float, float] | None = None
+    """The pan and tilt at which the head starts."""
     scenery_from: str | None = None
     """Another scenario, by name or file, whose scenery and panorama this one starts with."""
     rig: dict[str, Any] = Field(default_factory=dict)
     """Changes to the default rig, as in a rig file."""
     randomise: Randomise = Randomise()
-    world: World
+    world: World | None = None
+    footage: Footage | None = None
+    generator: WorldGenerator | None = None
+
+    @field_validator("task", mode="before")
+    @classmethod
+    def _earlier_name(cls, task: Any) -> Any:
+        return "watch" if str(task).lower() == "track" else task
+
+    @model_validator(mode="after")
+    def _is_playable(self) -> Self:
+        if sum(part is not None for part in (self.world, self.footage, self.generator)) != 1:
+            raise ValueError("needs exactly one of the tables world, footage and generator")
+        if self.scenery_from is not None and self.world is None:
+            raise ValueError("scenery_from goes with a world")
+        if (self.follow is not None or self.follow_box) and self.task != "follow":
+            raise ValueError('follow and follow_box go with task = "follow"')
+        if self.follow_box and (self.footage is None or self.follow is not None):
+            raise ValueError("a box to follow goes with footage, and in place of an id")
+        if self.task in ("follow", "search") and not (self.is_scored or self.follow_box):
+            raise ValueError(f"to {self.task} on footage, give its ground truth as boxes")
+        return self
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether there is ground truth to score the task by. Rest needs none."""
+        return self.footage is None or self.footage.has_truth or self.task == "rest"
+
+    @property
+    def length(self) -> float | None:
+        """An episode's seconds; None for as long as the footage lasts."""
+        return None if self.footage and "seconds" not in self.model_fields_set else self.seconds
+
+    def files(self) -> list[Path]:
+        """Return the videos, ground truth, meshes and pictures that it names."""
+        return files_named(_paths(self.model_dump()))
 
     @field_validator("format")
     @classmethod
@@ -82,28 +124,33 @@ def _load(path: Path, links_left: int) -> Scenario:
 
 
 def _completed(tables: Mapping[str, Any], path: Path, links_left: int) -> Scenario:
-    scenario = Scenario.parse(tables, str(path))
-    world, folder = scenario.world, path.absolute().parent
-    scenery = [_rooted(prop, folder) for prop in world.scenery]
-    panorama = _existing(world.panorama, folder)
-    if scenario.scenery_from is not None:
+    written = Scenario.parse(tables, str(path))
+    folder = path.absolute().parent
+    whole = _rooted(written.model_dump(exclude_unset=True), folder)
+    if (reference := whole.pop("scenery_from", None)) is not None:
         if not links_left:
             raise InputError(f"{path}: scenery_from goes round in a circle, or over 8 files deep")
-        base = _load(_find(scenario.scenery_from, folder), links_left - 1).world
-        scenery, panorama = [*base.scenery, *scenery], panorama or base.panorama
-    actors = [_rooted(actor, folder) for actor in world.actors]
-    whole = dict(world) | {"scenery": scenery, "actors": actors, "panorama": panorama}
-    changes = {"name": scenario.name or path.stem, "world": World.parse(whole, str(path))}
-    return scenario.model_copy(update={**changes, "scenery_from": None})
+        if (base := _load(_find(reference, folder), links_left - 1).world) is None:
+            raise InputError(f"{path}: {reference} has no fixed scenery to start from")
+        own = whole["world"]
+        own["scenery"] = [*base.scenery, *own.get("scenery", ())]
+        own["panorama"] = own.get("panorama") or base.panorama
+    return Scenario.parse(whole | {"name": written.name or path.stem}, str(path))
 
 
-def _rooted(thing: _Asset, folder: Path) -> _Asset:
-    files = {"file": _existing(thing.file, folder), "picture": _existing(thing.picture, folder)}
-    return thing.model_copy(update=files) if any(files.values()) else thing
+def _rooted(value: Any, folder: Path) -> Any:
+    """Find each file that a scenario names from the scenario's own folder."""
+    if isinstance(value, dict):
+        return {key: _rooted(item, folder) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rooted(item, folder) for item in value]
+    if isinstance(value, Path) and not (value := folder / value.expanduser()).is_dir():
+        check_file(value)
+    return value
 
 
-def _existing(file: Path | None, folder: Path) -> Path | None:
-    """Find a file that a scenario names from the scenario's own folder."""
-    if file is not None:
-        check_file(file := folder / file.expanduser())
-    return file
+def _paths(value: Any) -> list[Path]:
+    if isinstance(value, dict | list | tuple):
+        items = value.values() if isinstance(value, dict) else value
+        return [path for item in items for path in _paths(item)]
+    return [value] if isinstance(value, Path) else []

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from saccadia.hal.geometry import AngularSize, AngularVelocity, Pose
+from saccadia.hal.support.arrays import Array
 
 
 class TruthTarget(NamedTuple):
@@ -16,10 +17,13 @@ class TruthTarget(NamedTuple):
     """Half its bounding box's extent in pan and in tilt."""
     velocity: AngularVelocity
     distance_m: float
+    """0 on footage, where it is not known."""
     visible: bool
     """Whether it is in line of sight, wherever the camera points."""
     worth: bool
     """Whether the scenario counts it as worth looking at now."""
+    outline: Array | None = None
+    """On footage with masks: its polygon, as n × 2 pan and tilt."""
 
 
 class Truth(NamedTuple):
@@ -29,6 +33,8 @@ class Truth(NamedTuple):
     pose: Pose
     """Where the head really points."""
     targets: tuple[TruthTarget, ...]
+    followed: int | None = None
+    """In the follow task: the id of the one that the policy was shown."""
 
 
 class PixelBox(NamedTuple):

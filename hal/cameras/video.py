@@ -2,7 +2,10 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -13,11 +16,12 @@ from av.format import Flags
 from av.video.reformatter import VideoReformatter
 
 from saccadia.hal.cameras.pictures import check_file, check_size, is_sequence
-from saccadia.hal.support.arrays import Image
+from saccadia.hal.support.arrays import Array, Image
 from saccadia.hal.support.errors import InputError
 
 MAX_FPS = 2000
 
+_SEEK_AFTER_S = 1.0
 _CLOCK_HZ = 1000
 """A raw stream of variable rate states its clock, of this or more, in place of a frame rate."""
 _ANY_METADATA: dict[str, Any] = (
@@ -77,9 +81,10 @@ class Video:
             self._is_counted, self._has_warned = stream.frames > 0, False
             # AVI stamps frames in the order of decoding, which is not the order of display.
             self._is_stamped_on_display = container.format.name != "avi"
+            self._first_stamp = self._stamp(first)
 
     def frames(
-        self, size: tuple[int, int] | None = None, *, rough: bool = False
+        self, size: tuple[int, int] | None = None, *, rough: bool = False, start: float = 0.0
     ) -> Iterator[VideoFrame]:
         """Yield every frame that can be decoded, at strictly rising times.
 
@@ -88,19 +93,24 @@ class Video:
                 By default, the stored pixels.
             rough: Scale at a cost that hardly grows with size, but with some aliasing: for a caller
                 that goes on to average several pixels into one.
+            start: The time before which frames are passed over.
         """
         width, height = self._turned(*(size or (self.width, self.height)))
         shrinker, converter = VideoReformatter(), VideoReformatter()
         origin, time, count = None, -1.0, 0
         with self._open() as container:
-            for frame in _decode(container):
-                ticks = frame.pts if self._is_stamped_on_display else frame.dts
+            decoded = _decode(container)
+            if start > _SEEK_AFTER_S and self._packet_stamps[1] and self._first_stamp is not None:
+                origin, decoded = self._first_stamp, self._seek(container, self._first_stamp, start)
+            for frame in decoded:
                 expected = 0.0 if time < 0 else time + 1 / self.fps
-                stamp = None if ticks is None else ticks * _exact(frame.time_base)
+                stamp = self._stamp(frame)
                 # Stamps may be missing, and start again where recordings were joined end to end.
                 if stamp is not None and (origin is None or float(stamp - origin) <= time):
                     origin = stamp - Fraction(expected)
                 time = expected if stamp is None or origin is None else float(stamp - origin)
+                if time < start:
+                    continue
                 if rough and (frame.width, frame.height) != (width, height):
                     method = "POINT" if frame.width > 2 * width else "AREA"
                     frame = shrinker.reformat(
@@ -112,12 +122,50 @@ class Video:
                 image = np.ascontiguousarray(np.rot90(rgb.to_ndarray(), self._quarter_turns))
                 yield VideoFrame(time, image)
                 count += 1
-        self._warn_if_short(count, time)
+        if not start:
+            self._warn_if_short(count, time)
+
+    def timestamps(self) -> Array:
+        """Return the time of each frame, without decoding any."""
+        return self._packet_stamps[0]
 
     def stored_pixel(self, x: float, y: float) -> tuple[float, float]:
         """Turn a place in a picture of `display_size` into stored pixels."""
         across, down = self.width / self.display_size[0], self.height / self.display_size[1]
         return x * across + (across - 1) / 2, y * down + (down - 1) / 2
+
+    @cached_property
+    def _packet_stamps(self) -> tuple[Array, bool]:
+        """Each frame's time, and whether the stamps all rise, so that they can be sought."""
+        stamps: list[tuple[int | None, int | None]] = []
+        with self._open() as container, suppress(av.FFmpegError):
+            stream = container.streams.video[0]
+            tick = float(_exact(stream.time_base))
+            packets = (p for p in container.demux(stream) if p.size and not p.is_discard)
+            stamps.extend((packet.pts, packet.dts) for packet in packets)
+        shown, decoded = np.array(stamps, float).reshape(-1, 2).T
+        ticks = np.sort(shown if self._is_stamped_on_display else decoded)
+        if (np.diff(ticks) > 0).all() and not (np.diff(decoded) <= 0).any():
+            return (ticks - ticks[:1]) * tick, True
+        return np.arange(len(ticks)) / self.fps, False
+
+    def _stamp(self, frame: av.VideoFrame) -> Fraction | None:
+        ticks = frame.pts if self._is_stamped_on_display else frame.dts
+        return None if ticks is None else ticks * _exact(frame.time_base)
+
+    def _seek(
+        self, container: InputContainer, origin: Fraction, time: float
+    ) -> Iterator[av.VideoFrame]:
+        """Decode from a key frame before `time`. Some formats land late, and are asked earlier."""
+        early = 0.0
+        while True:
+            container.seek(round((origin + time - early) * av.time_base))
+            frames = _decode(container)
+            first = list(islice(frames, 1))
+            stamp = self._stamp(first[0]) if first else None
+            if early > time or (stamp is not None and stamp - origin <= time):
+                return chain(first, frames)
+            early = 2 * early + 1
 
     def _stated_rate(self, stream: av.VideoStream) -> float:
         """Return the rate in a raw stream's own headers. FFmpeg's average for it is always 25."""

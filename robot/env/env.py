@@ -1,9 +1,9 @@
 """The one Gymnasium environment, for every backend."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
+import cv2
 import gymnasium as gym
 from gymnasium import spaces
 
@@ -18,6 +18,7 @@ from saccadia.robot.env.observation_options import (
     depth_of,
     depth_space,
 )
+from saccadia.sim.truth import PixelBox
 
 Info = dict[str, Any]
 
@@ -31,17 +32,35 @@ class Reward(Protocol):
     def __call__(self, observation: Observation, action: Array, info: Info, /) -> float: ...
 
 
+@runtime_checkable
+class GroundTruth(Protocol):
+    """What a simulated backend knows, and only `info` passes on."""
+
+    def truth(self, time: float) -> object:
+        """Describe the world at `time` on the rig's clock."""
+
+    def boxes(self) -> tuple[PixelBox, ...]:
+        """Return the boxes in the latest picture."""
+
+    def instance_mask(self) -> Array | None:
+        """Return the id in each pixel of the latest picture, if that is known."""
+
+    def follow_box(self) -> tuple[float, float, float, float] | None:
+        """Return the box of the one to follow in the first picture, if there is one."""
+
+
 class GazeEnv(gym.Env[Observation, Array]):
     """A pan-tilt camera that a policy aims, one camera frame a step.
 
     Args:
         rig: The head and camera.
         reward: Scores each step.
-        truth: Gives `info["truth"]` for a time on the rig's clock; None on a real rig.
+        truth: Gives the ground truth in `info`; None on a real rig.
         seconds: When an episode is truncated; None for never.
         render_mode: "rgb_array" to have `render` return the camera's picture.
         options: The optional observations.
-        task: What the scenario asks for: "track", "search" or "rest"; None without a scenario.
+        task: What the scenario asks for: "watch", "follow", "rest" or "search"; None if unscored.
+        labels: Whether `info` holds each picture's boxes and instance mask.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
@@ -50,11 +69,12 @@ class GazeEnv(gym.Env[Observation, Array]):
         self,
         rig: Rig,
         reward: Reward,
-        truth: Callable[[float], object] | None = None,
+        truth: GroundTruth | None = None,
         seconds: float | None = None,
         render_mode: str | None = None,
         options: ObservationOptions | None = None,
         task: str | None = None,
+        labels: bool = False,
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError(
@@ -77,7 +97,7 @@ class GazeEnv(gym.Env[Observation, Array]):
         self.observation_space = self._senses.space
         self.action_space = action_space()
         self._reward = reward
-        self._truth = truth
+        self._truth, self._has_labels, self._image_size = truth, labels, options.image_size
         self._frame: Frame
         self._started_at = 0.0
 
@@ -94,6 +114,8 @@ class GazeEnv(gym.Env[Observation, Array]):
         if hasattr(self._reward, "reset"):
             self._reward.reset()
         observation, info = self._report(Aim(self.rig.state().pose), 1 / self.rig.spec.camera.fps)
+        if self._truth is not None and (box := self._truth.follow_box()):
+            info["follow_box"] = self._scaled(box)
         return self._senses(observation), info
 
     def step(self, action: Array) -> tuple[Observation, float, bool, bool, Info]:
@@ -115,9 +137,28 @@ class GazeEnv(gym.Env[Observation, Array]):
         """Return the camera's latest picture."""
         return self._frame.capture.image.copy() if self.render_mode else None
 
+    def boxes(self) -> tuple[PixelBox, ...]:
+        """Return the true boxes in the camera's latest picture; none on a real rig."""
+        return self._truth.boxes() if self._truth else ()
+
     def close(self) -> None:
         """Halt the head and release the rig."""
         self.rig.close()
+
+    def _labels(self, truth: GroundTruth) -> Info:
+        boxes = tuple(PixelBox(*box[:2], *self._scaled(box[2:])) for box in truth.boxes())
+        if (mask := truth.instance_mask()) is None:
+            return {"boxes": boxes}
+        if self._image_size:
+            mask = cv2.resize(mask, self._image_size, interpolation=cv2.INTER_NEAREST_EXACT)
+        return {"boxes": boxes, "instance_mask": mask}
+
+    def _scaled(self, box: tuple[float, ...]) -> tuple[float, ...]:
+        """Put a box of the camera's picture into the observation's."""
+        camera = self._camera
+        width, height = self._image_size or (camera.width, camera.height)
+        scales = (width / camera.width, height / camera.height) * 2
+        return tuple(value * scale for value, scale in zip(box, scales, strict=True))
 
     def _report(self, sent: Aim, dt: float) -> tuple[Observation, Info]:
         rig = self.rig
@@ -131,7 +172,9 @@ class GazeEnv(gym.Env[Observation, Array]):
             "overruns": rig.overruns,
         }
         if self._truth is not None:
-            info["truth"] = self._truth(rig.time)
+            info["truth"] = self._truth.truth(rig.time)
+            if self._has_labels:
+                info |= self._labels(self._truth)
         self.info = info
         # The spaces are fixed, so policies get the rig's view whatever the frame's own.
         frame = self._frame.seen_by(self._camera)

@@ -30,7 +30,13 @@ from saccadia.hal.support.errors import SaccadiaError
 @click.option("--rig", type=common.PATH, metavar="FILE", help="A rig file.")
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Processes [one a core].")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
-@common.preset
+@click.option(
+    "--footage-fov", "footage_fov_deg", type=float, metavar="DEG", help="The clips' view [60]."
+)
+@click.option(
+    "--preset", "presets", multiple=True, metavar="NAME", help="Repeat it to compare presets."
+)
+@common.detector
 @common.model
 @common.saliency
 @common.config
@@ -46,7 +52,9 @@ def command(
     rig: Path | None,
     jobs: int | None,
     scheduler: str | None,
-    preset: str | None,
+    footage_fov_deg: float | None,
+    presets: tuple[str, ...],
+    detector: str | None,
     model: Path | None,
     saliency: str | None,
     config: Path | None,
@@ -56,14 +64,15 @@ def command(
 ) -> None:
     """Compare policies over scenarios and seeds.
 
-    With no SCENARIO it takes every built-in one. Run it again to resume, or to add seeds,
-    scenarios or policies to the same --out.
+    A SCENARIO is a name, a TOML file, a clip with ground truth beside it, or a folder of those.
+    With none it takes the built-in ones, but for the test split. Run it again to resume, or to
+    add seeds, scenarios or policies to the same --out.
     """
     from saccadia.hal.support.files import files_named
     from saccadia.hal.support.redact import redact
-    from saccadia.scenarios.benchmark.evaluation import FAILURES, REPORT, evaluate, plan_episodes
-    from saccadia.scenarios.benchmark.intervals import Scores
-    from saccadia.scenarios.benchmark.report import headline_tables, write_report
+    from saccadia.scenarios.benchmark.evaluation import FAILURES, REPORT, evaluate
+    from saccadia.scenarios.benchmark.planning import plan_episodes
+    from saccadia.scenarios.benchmark.report import terminal_summary, write_report
 
     episodes = plan_episodes(
         scenarios,
@@ -71,7 +80,9 @@ def command(
         range(first_seed, first_seed + seeds),
         rig=rig,
         seconds=seconds,
-        preset=preset,
+        footage_fov_deg=footage_fov_deg,
+        presets=presets,
+        detector=detector,
         model=model,
         saliency=saliency,
         settings=common.given_settings(config, overrides),
@@ -86,8 +97,7 @@ def command(
         inputs=files_named([scenarios, rig, model, config]),
         on_end=lambda ended: write_report(ended, out / REPORT, shlex.join(["saccadia", *again])),
     )
-    for table in headline_tables(Scores(evaluation.results)):
-        click.echo(table.text() + "\n")
+    click.echo(terminal_summary(evaluation, sys.stdout.encoding) + "\n")
     if evaluation.resumed:
         click.echo(f"Kept {evaluation.resumed} earlier episodes; --overwrite plays them again.")
     click.echo(f"{len(evaluation.results)} of {len(episodes)} episodes: {out / REPORT}")

@@ -18,11 +18,25 @@ from saccadia.commands._options import common
 @common.preset
 @common.model
 @common.saliency
+@common.detector
 @click.option("--fov", "fov_deg", type=float, metavar="DEG", help="The camera's horizontal view.")
 @click.option("--rig", type=common.PATH, metavar="FILE", help="A rig file.")
 @click.option("--footage", metavar="VIDEO", help="Look around inside this video.")
 @click.option(
-    "--footage-fov", "footage_fov_deg", type=float, metavar="DEG", help="The video's view."
+    "--footage-fov",
+    "footage_fov_deg",
+    type=float,
+    metavar="DEG",
+    help="The video's view; 180 or 360 for a panorama.",
+)
+@click.option(
+    "--boxes", metavar="FILE", help="Its ground truth: frame,id,x,y,w,h, or MOTChallenge's gt.txt."
+)
+@click.option("--masks", metavar="FILE", help="Or its foreground masks, as .npy or .npz.")
+@click.option("--start", "start_s", type=float, metavar="S", help="Where in the video to begin.")
+@click.option("--follow", type=int, metavar="ID", help="Follow this identity of the ground truth.")
+@click.option(
+    "--follow-box", metavar="X,Y,W,H", help="Follow whoever is in this box of the first frame."
 )
 @click.option("--ptu", metavar="PORT", help="A real head's device or pyserial URL, or `emulator`.")
 @click.option(

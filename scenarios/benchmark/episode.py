@@ -5,7 +5,8 @@ import importlib.metadata
 import inspect
 import json
 import random
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,8 @@ from threadpoolctl import threadpool_limits
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.files import files_named
 from saccadia.hal.support.plugins import is_reference
-from saccadia.robot.env.env import Info
-from saccadia.robot.loop import closed_loop
+from saccadia.robot.env.env import GazeEnv, Info
+from saccadia.robot.loop import Step, closed_loop
 from saccadia.scenarios.benchmark.dependencies import mesh_materials, modules_named, own_modules
 from saccadia.scenarios.benchmark.metrics import Metrics
 from saccadia.scenarios.env_settings import EnvSettings
@@ -39,11 +40,13 @@ class Episode:
     """None for the scenario's own length."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """Keyword arguments of `make_policy`."""
+    label: str = ""
+    """What tables call the policy, if not by its name."""
 
     @property
     def name(self) -> tuple[str, str, int]:
         """What tells it from the others in a table."""
-        return self.scenario.name, self.policy, self.seed
+        return self.scenario.name, self.label or self.policy, self.seed
 
     def fingerprint(self) -> str:
         """Digest what the result depends on besides the seed, the user's own files included.
@@ -54,7 +57,7 @@ class Episode:
             importlib.metadata.version("saccadia"),
             self.scenario.model_dump(mode="json", exclude_defaults=True),
             self.rig.model_dump(mode="json", exclude_defaults=True),
-            self.seconds or self.scenario.seconds,
+            self.seconds or self.scenario.length,
             dict(self.options),
             [_file_digest(file) for file in self._named_modules()],
         ]
@@ -65,11 +68,10 @@ class Episode:
         """Return what the user's named modules import, and the files that settings name."""
         named, world = self._named_modules(), self.scenario.world
         code = own_modules(modules_named([self.policy, dict(self.options)]))
-        things = (*world.scenery, *world.actors)
+        things = (*world.scenery, *world.actors) if world else ()
         meshes = dict.fromkeys(thing.file for thing in things if thing.file)
-        pictures = [world.panorama, *(thing.picture for thing in things)]
         materials = [file for mesh in meshes for file in mesh_materials(mesh)]
-        files = files_named([code, list(meshes), materials, pictures, self.options])
+        files = files_named([code, self.scenario.files(), materials, self.options])
         return [file for file in dict.fromkeys(files) if file not in named]
 
     def _named_modules(self) -> list[Path]:
@@ -89,27 +91,41 @@ def _file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def play(episode: Episode) -> Iterator[Info]:
-    """Yield the info of the episode's reset, then of each step, using one core."""
+@contextmanager
+def started(episode: Episode) -> Iterator[tuple[GazeEnv, Iterator[Step]]]:
+    """Yield the episode's env, just reset, and its steps, which are played on one core."""
     # A user's policy may draw on the global generators.
     random.seed(episode.seed)
     np.random.seed(episode.seed % 2**32)  # noqa: NPY002
-    entry = POLICIES.find(episode.policy)
+    entry, scenario = POLICIES.find(episode.policy), episode.scenario
+    if is_one_for_each_person(scenario):
+        scenario = scenario.model_copy(update={"follow": episode.seed})
     options = env_options(episode.policy) if entry.factory else {"depth": entry.depth}
     cv2.setNumThreads(1)
-    settings = EnvSettings(
-        episode.rig, episode.scenario, seconds=episode.seconds or episode.scenario.seconds
-    )
+    settings = EnvSettings(episode.rig, scenario, episode.seconds or scenario.length)
     with build_env(settings, options, pictures=entry.looks) as env, threadpool_limits(1):
         policy = make_policy(episode.policy, env, seed=episode.seed, **episode.options)
-        steps = closed_loop(env, policy, episode.seed)
+        yield env, closed_loop(env, policy, episode.seed)
+
+
+def play(episode: Episode) -> Iterator[Info]:
+    """Yield the info of the episode's reset, then of each step."""
+    with started(episode) as (env, steps):
         yield env.info
         yield from (step.info for step in steps)
 
 
-def score(episode: Episode, infos: Iterable[Info] | None = None) -> dict[str, float]:
-    """Return an episode's metrics, playing it unless its `infos` are given."""
+def is_one_for_each_person(scenario: Scenario) -> bool:
+    """Tell whether a scenario has an episode for each person, whose id is then its seed."""
+    is_open = scenario.follow is None and scenario.follow_box is None
+    return scenario.footage is not None and scenario.task == "follow" and is_open
+
+
+def score(episode: Episode) -> dict[str, float]:
+    """Play an episode, and return its metrics."""
     metrics = Metrics(episode.rig.limits, episode.scenario.task)
-    for info in infos or play(episode):
-        metrics.add(info)
+    with started(episode) as (env, steps):
+        metrics.add(env.info)
+        for step in steps:
+            metrics.add_step(step)
     return metrics.summary()

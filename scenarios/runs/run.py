@@ -35,6 +35,7 @@ def run(
     preset: str | None = None,
     model: str | Path | None = None,
     saliency: str | None = None,
+    detector: str | None = None,
     overwrite: bool = False,
     report: bool = True,
     record: bool = False,
@@ -58,6 +59,7 @@ def run(
         preset: The attention settings to start from.
         model: A gaze model's file.
         saliency: A `module:factory` that replaces the saliency map.
+        detector: A detector's name or `module:factory`.
         overwrite: Whether to replace earlier results in `out`.
         report: Whether to write report.html.
         record: Whether to write run.mcap.
@@ -66,13 +68,14 @@ def run(
         progress: Whether to show a progress bar on a terminal.
         on_start: Is handed the policy before the first step, to give orders or hear its events.
         on_live: Is handed the live page's address.
-        **settings: Keys of a settings file: `footage`, `footage_fov_deg`, `ptu`, `camera`, `seed`,
-            `seconds`, `rig` (a file or its tables) and `policy` (a name or its table).
+        **settings: Keys of a settings file: `footage`, `footage_fov_deg`, `boxes`, `follow`,
+            `ptu`, `camera`, `seed`, `seconds`, `rig` (a file or its tables), `policy` (a name or
+            its table) and the rest.
     """
     shortcuts = {
         "scenario": scenario,
         "rig": None if fov_deg is None else {"camera": {"fov_deg": fov_deg}},
-        "policy": {"preset": preset, "model": model, "saliency": saliency},
+        "policy": {"preset": preset, "model": model, "saliency": saliency, "detector": detector},
     }
     layers = (settings, shortcuts, parse_overrides(overrides))
     chosen = RunSettings.resolve(gather(config, *layers))

@@ -14,26 +14,22 @@ from saccadia.hal.spec import RigSpec, load_rig
 from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.files import files_named, is_file
 from saccadia.hal.support.redact import MASK, is_redacted, redact
-from saccadia.hal.support.settings import MAX_TOML_BYTES, Settings, check_format, merge, read_toml
+from saccadia.hal.support.settings import MAX_TOML_BYTES, check_format, merge, read_toml
 from saccadia.robot.policies.policy import Policy
+from saccadia.scenarios.env_settings import EnvChoice
 from saccadia.scenarios.runs.policy_choice import PolicyChoice
 
 RUN_FORMAT = 1
-_FILE_KEYS = ("scenario", "footage", "camera", "rig", "model")
+_FILE_KEYS = ("scenario", "footage", "boxes", "masks", "camera", "rig", "model")
 
 
-class SettingsFile(Settings):
+class SettingsFile(EnvChoice):
     """A run's settings file."""
 
     format: int = RUN_FORMAT
     scenario: str | dict[str, Any] | None = None
     """A built-in name, a scenario file, or that file's tables."""
-    footage: str | None = None
-    footage_fov_deg: float | None = None
-    ptu: str | None = None
-    camera: int | str | None = None
     seed: int = Field(default=0, ge=0)
-    seconds: float | None = Field(default=None, gt=0)
     rig: dict[str, Any] = Field(default_factory=dict)
     """The tables of a rig file, laid over the scenario's own."""
     policy: PolicyChoice = PolicyChoice()
@@ -54,8 +50,10 @@ class SettingsFile(Settings):
         """Return what a summary or a recording keeps of the settings that built `policy`."""
         tables = self.model_dump(mode="json") | {
             "scenario": scenario,
-            "footage": _absolute(self.footage),
-            "camera": _absolute(self.camera),
+            **{
+                key: _absolute(getattr(self, key))
+                for key in ("footage", "boxes", "masks", "camera")
+            },
             "rig": _without_text_options(policy.context.rig),
             "policy": self.policy.spelt_out(policy).table(),
         }
@@ -159,7 +157,9 @@ def _absolute(source: int | str | None) -> int | str | None:
 
 
 def _is_file(folder: Path, source: str) -> bool:
-    return "://" not in source and is_file(folder / source)
+    return "://" not in source and (
+        is_file(folder / source) or is_file(folder / source / "seqinfo.ini")
+    )
 
 
 def _without_text_options(rig: RigSpec) -> dict[str, Any]:

@@ -29,7 +29,7 @@ class RunSettings:
         """Refuse what is wrong with `given`, before any device is opened."""
         choice = given.model_dump(exclude={"format", "scenario", "rig", "seed", "policy"})
         env, policy = resolve_env(given.scenario, given.rig, **choice), given.policy
-        if env.world is None and env.rig.camera.source is None and not env.rig.head.port:
+        if env.scenario is None and env.rig.camera.source is None and not env.rig.head.port:
             raise InputError(
                 "give a scenario from `saccadia list`, --footage, or --ptu and --camera"
             )
@@ -41,7 +41,7 @@ class RunSettings:
     def stored(self, policy: Policy) -> dict[str, Any]:
         """Return what a summary or a recording keeps. A user's scenario is kept whole."""
         scenario = self.given.scenario
-        if self.env.scenario is not None:
+        if scenario is not None and self.env.scenario is not None:
             from saccadia.scenarios.scenario import builtin_names
 
             if scenario not in builtin_names():
@@ -68,11 +68,12 @@ def set_up(settings: RunSettings) -> Setup:
     """Build the env."""
     env = build_env(settings.env, env_options(settings.policy.name))
     outside = getattr(env.rig.backend, "outside_view", None)
-    if (scenario := settings.env.scenario) is not None:
-        return Setup(env, scenario.name or "scenario", outside)
-    if (footage := settings.env.footage) is not None:
-        from saccadia.hal.cameras.video import Video
+    if (scenario := settings.env.scenario) is None:
+        return Setup(env, f"Camera {redact(str(env.rig.spec.camera.source))}")
+    frames = 0
+    if (footage := scenario.footage) is not None and scenario.task != "follow":
+        from saccadia.sim.footage.clip import open_clip
 
-        video = Video(footage.path)
-        return Setup(env, video.path.name, outside, video.frame_count)
-    return Setup(env, f"Camera {redact(str(env.rig.spec.camera.source))}")
+        video = open_clip(footage).video
+        frames = max(0, video.frame_count - round(footage.start_s * video.fps))
+    return Setup(env, scenario.name, outside, frames)

@@ -39,7 +39,7 @@ class Summary:
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         self._stored = stored
-        self._metrics = Metrics(env.rig.spec.limits, env.task or "track")
+        self._metrics = Metrics(env.rig.spec.limits, env.task)
         self._metrics.add(env.info)
         self._info = env.info
         self._modes: Counter[Mode] = Counter()
@@ -53,7 +53,7 @@ class Summary:
         if step.info["fault"] != self._info["fault"]:
             self._faults.append({"t": round(step.time, 3), "fault": redact(step.info["fault"])})
         self._info = step.info
-        self._metrics.add(step.info, step.view.pose)
+        self._metrics.add_step(step)
         self._modes[step.decision.mode] += 1
         self._events.update(event.kind for event in step.events)
         self._think_s += step.think_s

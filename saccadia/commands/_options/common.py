@@ -22,6 +22,9 @@ preset = click.option("--preset", metavar="NAME", help="Attention settings; see 
 saliency = click.option(
     "--saliency", metavar="MODULE:FACTORY", help="Your own saliency, in place of the whole map."
 )
+detector = click.option(
+    "--detector", metavar="NAME", help="faces, hf:MODEL, simulated, or your own as MODULE:FACTORY."
+)
 model = click.option("--model", type=PATH, metavar="FILE", help="A gaze model from `saccadia fit`.")
 seed = click.option(
     "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="The random seed [0]."

@@ -12,7 +12,8 @@ from search_scenes import save, shifted_pair
 import saccadia
 from saccadia.hal.cameras.pictures import read_rgb
 from saccadia.hal.support.errors import InputError
-from saccadia.scenarios.benchmark.evaluation import evaluate, plan_episodes
+from saccadia.scenarios.benchmark.evaluation import evaluate
+from saccadia.scenarios.benchmark.planning import plan_episodes
 from saccadia.scenarios.reporting.output import locked_folder
 
 OUT = Path("out")

@@ -9,7 +9,12 @@ from worlds import centroid, frames, redness, rig_in
 
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.errors import InputError
-from saccadia.sim.footage import Footage, FootageStage
+from saccadia.sim.footage.footage import Footage
+from saccadia.sim.footage.stage import FootageStage
+
+
+def footage_of(video, fov_deg):
+    return Footage.parse({"video": video, "fov_deg": fov_deg})
 
 
 def film(path, images, times):
@@ -41,7 +46,7 @@ def test_each_step_shows_the_frame_of_its_capture_time_and_the_run_ends_with_the
     tmp_path, fps, delay_s, lag
 ):
     times = np.arange(20) / fps
-    rig, first = rig_in(Footage(numbered(tmp_path / "é a.mkv", times), 80), {"delay_s": delay_s})
+    rig, first = rig_in(footage_of(numbered(tmp_path / "é a.mkv", times), 80), {"delay_s": delay_s})
     assert rig.spec.camera.fps == pytest.approx(fps)
     steps = play(rig, first)
     assert steps[:, 0] == pytest.approx(times)
@@ -52,7 +57,7 @@ def test_each_step_shows_the_frame_of_its_capture_time_and_the_run_ends_with_the
 
 def test_a_frame_that_is_held_for_seconds_is_no_frozen_camera(tmp_path):
     times = [0, 0.1, 0.2, 3.2, 3.3, 3.4]
-    steps = play(*rig_in(Footage(numbered(tmp_path / "held.mkv", times), 80), {"delay_s": 0}))
+    steps = play(*rig_in(footage_of(numbered(tmp_path / "held.mkv", times), 80), {"delay_s": 0}))
     assert steps[:, 2].tolist() == (np.searchsorted(times, steps[:, 0] + 1e-6) - 1).tolist()
     assert steps[-1, 0] >= 3.3
 
@@ -61,7 +66,7 @@ def test_a_video_cut_short_ends_where_it_breaks_off(tmp_path):
     noise = np.random.default_rng(0).integers(0, 255, (30, 48, 64, 3), np.uint8)
     path = film(tmp_path / "cut.mkv", noise, np.arange(30) / 10)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    assert 10 < len(play(*rig_in(Footage(path, 80)))) < 20
+    assert 10 < len(play(*rig_in(footage_of(path, 80)))) < 20
 
 
 @pytest.mark.parametrize("size", [(91, 161), (161, 91), (720, 1280)])
@@ -70,7 +75,7 @@ def test_the_video_is_a_pinhole_picture_with_grey_around_it(tmp_path, size):
     image, radius = np.zeros((*size, 3), np.uint8), width // 40
     x, y = int(0.8 * width), int(0.35 * height)
     image[y - radius : y + radius + 1, x - radius : x + radius + 1] = (255, 0, 0)
-    footage = Footage(film(tmp_path / "dot.mkv", [image] * 2, [0, 0.1]), 70)
+    footage = footage_of(film(tmp_path / "dot.mkv", [image] * 2, [0, 0.1]), 70)
     dot = Pose(
         *Pinhole.from_fov(width, height, np.radians(70)).directions(np.array([x, y]), Pose())
     )
@@ -86,13 +91,13 @@ def test_pixels_that_are_not_square_keep_their_directions(tmp_path):
     image[42:58, 232:248] = (255, 0, 0)
     whole = Pinhole.from_fov(320, 240, np.radians(70))
     dot = Pose(*whole.directions(np.array([239.5, 49.5]), Pose()))
-    footage = Footage(write_squeezed(tmp_path / "dot.mp4", [image] * 2), 70)
+    footage = footage_of(write_squeezed(tmp_path / "dot.mp4", [image] * 2), 70)
     view = FootageStage(footage, Pinhole.from_fov(160, 120, np.radians(40))).expose(0, dot).image
     assert centroid(redness(view)) == pytest.approx((79.5, 59.5), abs=0.5)
 
 
 def test_the_outside_view_leaves_the_camera_where_it_was(tmp_path):
-    rig, _ = rig_in(Footage(numbered(tmp_path / "v.mkv", np.arange(20) / 10), 90))
+    rig, _ = rig_in(footage_of(numbered(tmp_path / "v.mkv", np.arange(20) / 10), 90))
     frames(rig, 5)
     assert rig.backend.outside_view(1.5, Pose(), (160, 120))[45, 80, 0] == 75
     assert rig.next_frame().capture.image[60, 80, 0] == 25
@@ -102,8 +107,8 @@ def test_the_outside_view_leaves_the_camera_where_it_was(tmp_path):
 def test_bad_footage_is_refused(tmp_path):
     path = numbered(tmp_path / "v.mkv", [0, 0.1])
     with pytest.raises(InputError, match="2° to 170°, not 180°"):
-        Footage(path, 180)
+        footage_of(path, 175)
     with pytest.raises(InputError, match="no such file"):
-        rig_in(Footage(tmp_path / "gone.mkv", 70))
+        rig_in(footage_of(tmp_path / "gone.mkv", 70))
     with pytest.raises(InputError, match="baseline_m"):
-        rig_in(Footage(path, 70), {"baseline_m": 0.1})
+        rig_in(footage_of(path, 70), {"baseline_m": 0.1})

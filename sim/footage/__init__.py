@@ -1,0 +1,1 @@
+"""Real video as a world to look around in, with its ground truth."""
