@@ -41,7 +41,11 @@ def own_map(saliency: Cue, image: Image, grid: Pinhole) -> Array:
 
 def cue_map(cue: Cue, image: Image, grid: Pinhole) -> Array:
     """Return what a user's cue adds to a map on `grid` that peaks at about 1."""
-    values: Array = _call(cue, image, grid).clip(0)
+    return weighted(_call(cue, image, grid).clip(0))
+
+
+def weighted(values: Array) -> Array:
+    """Return what a cue's map of values from 0 up adds to one that peaks at about 1."""
     return values * np.float32(_CUE_WEIGHT / max(1.0, float(values.max())))
 
 
@@ -65,7 +69,7 @@ def _call(cue: Cue, image: Image, grid: Pinhole) -> Array:
     values = cue(image.copy())
     if _are_boxes(values):
         raise InputError(
-            f"{name} returns boxes, not a map: paint them into an array of the picture's size"
+            f"{name} returns boxes, not a map: give it as the detector, or paint them into an array"
         )
     return fit_map(values, (grid.width, grid.height), f"the map from {name}")
 

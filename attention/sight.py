@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saccadia.attention import zones
-from saccadia.attention.cues import Cue, cue_map, load_cue, own_map
+from saccadia.attention.cues import Cue, cue_map, load_cue, own_map, weighted
 from saccadia.attention.motion import Motion, MotionSaliency
 from saccadia.attention.presets import AttentionSettings
 from saccadia.hal.geometry import Pinhole, Pose
@@ -57,8 +57,10 @@ class Eyesight:
         if self._viewer is not None:
             self._viewer.reset()
 
-    def update(self, image: Image, dt: float, pose: Pose | None = None) -> Sight | None:
-        """Take in a picture, as `MotionSaliency.update` does."""
+    def update(
+        self, image: Image, dt: float, pose: Pose | None = None, detected: Array | None = None
+    ) -> Sight | None:
+        """Take in a picture, as `MotionSaliency.update` does, and any map of detected things."""
         if (motion := self._motion.update(image, dt, pose)) is None:
             return None
         saliency, marked = motion.saliency, None
@@ -68,8 +70,8 @@ class Eyesight:
         elif self._viewer is not None:
             saliency = self._viewer.update(image, motion)
             marked = saliency > _STANDS_OUT
-        if self._cue is not None:
-            added = cue_map(self._cue, image, self.grid)
+        cues = [] if self._cue is None else [cue_map(self._cue, image, self.grid)]
+        for added in cues if detected is None else [*cues, weighted(detected)]:
             marked = (motion.moving if marked is None else marked) | (added > _STANDS_OUT)
             saliency = saliency + added
         if self._ignore:

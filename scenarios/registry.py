@@ -9,8 +9,10 @@ import gymnasium as gym
 
 from saccadia.attention.dynamics import Dynamics, load_dynamics
 from saccadia.hal.support.errors import InputError, unknown
-from saccadia.hal.support.plugins import Registry, load_callable
+from saccadia.hal.support.plugins import Registry, is_reference, load_callable
 from saccadia.hal.support.settings import Settings, merge
+from saccadia.robot.detectors.registry import DETECTORS, make_feed
+from saccadia.robot.detectors.settings import DetectorSettings
 from saccadia.robot.env.env import GazeEnv
 from saccadia.robot.env.observation import base_spaces
 from saccadia.robot.policies.needs import Needs
@@ -35,14 +37,25 @@ class PolicyEntry(NamedTuple):
     """Whether it makes use of depth, where there is some."""
     factory: Callable[..., Any] | None = None
     """For a user's own policy: what builds it."""
+    takes_detector: bool = False
+    """Whether a detector changes what it does. Any policy may be given one."""
+    detector: str | None = None
+    """The detector that it has unless told another."""
 
 
 _SEARCH = "attention.search.settings:SearchSettings"
+_KALMAN = PolicyEntry(
+    "Motion blobs, one-to-one assignment, Kalman filters and velocity feed-forward.",
+    "robot.policies.baselines.kalman:KalmanPolicy",
+    "robot.policies.baselines.kalman_settings:KalmanSettings",
+    takes_detector=True,
+)
 _BUILTIN = {
     "attention": PolicyEntry(
         "Motion rarity picks targets, and an IMM over eye movements decides the gaze.",
         "robot.policies.controller:AttentionPolicy",
         preset="robot",
+        takes_detector=True,
     ),
     "paper": PolicyEntry(
         "The same controller as the 2011 paper has it.",
@@ -50,12 +63,25 @@ _BUILTIN = {
         preset="paper",
     ),
     "argmax": PolicyEntry(
-        "Chases the saliency map's peak.", "robot.policies.baselines.argmax:Argmax", preset="robot"
+        "Chases the saliency map's peak.",
+        "robot.policies.baselines.argmax:Argmax",
+        preset="robot",
+        takes_detector=True,
     ),
     "tracker": PolicyEntry(
         "Frame differencing, the nearest blob and proportional control.",
         "robot.policies.baselines.tracker:BlobTracker",
         "robot.policies.baselines.tracker:BlobTrackerSettings",
+    ),
+    "kalman": _KALMAN,
+    "kalman-detector": _KALMAN._replace(
+        summary="The same on a detector's boxes; by default, the simulated one's.",
+        detector="simulated",
+    ),
+    "appearance": PolicyEntry(
+        "Follows the box that it is shown, by a correlation filter and colour.",
+        "robot.policies.baselines.appearance:AppearancePolicy",
+        "robot.policies.baselines.appearance:AppearanceSettings",
     ),
     "still": PolicyEntry("Never moves.", "robot.policies.baselines.open_loop:Still", looks=False),
     "random": PolicyEntry(
@@ -100,7 +126,8 @@ _BUILTIN = {
 
 
 def _own_policy(factory: Callable[..., Any]) -> PolicyEntry:
-    return PolicyEntry("Your own.", "", depth=_needs(factory).senses.depth, factory=factory)
+    depth = _needs(factory).senses.depth
+    return PolicyEntry("Your own.", "", depth=depth, factory=factory, takes_detector=True)
 
 
 POLICIES = Registry("policy", _BUILTIN, _own_policy)
@@ -135,11 +162,31 @@ def make_policy(
         saliency: For the same: a function from a picture to a map, or its `module:factory`.
         cue: Another such function, whose map is added to the policy's instead of replacing it.
         seed: Seeds the policy's own copy of the action space, its source of randomness.
-        **settings: Changes to the policy's settings; a table is a dict.
+        **settings: Changes to the policy's settings; a table is a dict. Every policy also takes
+            `detector`, `classes`, `detector_hz` and `detector_delay_s`: see `DetectorSettings`.
     """
     context = _context(env, seed)
+    detector = detector_settings(name, settings)
+    if detector.is_on and not _has_whole_picture(context):
+        raise InputError("a detector needs the camera's own picture: drop image_size")
+    _, own = DetectorSettings.part(settings)
+    policy = _build(name, env, context, preset, model, {"saliency": saliency, "cue": cue}, own)
+    if detector.is_on:
+        bare = getattr(env, "unwrapped", None)
+        policy.use_detector(make_feed(detector, bare, seed))
+    return policy
+
+
+def _build(
+    name: str,
+    env: gym.Env[Any, Any] | PolicyContext,
+    context: PolicyContext,
+    preset: str | None,
+    model: str | Path | Dynamics | None,
+    maps: Mapping[str, "str | Cue | None"],
+    settings: dict[str, Any],
+) -> Policy:
     entry = POLICIES.find(name)
-    maps = {"saliency": saliency, "cue": cue}
     if entry.preset is None:
         for option, value in {"preset": preset, "model": model, **maps}.items():
             if value is not None:
@@ -148,8 +195,7 @@ def make_policy(
         from saccadia.robot.policies.adapter import adapt_policy
 
         return adapt_policy(entry.factory, _needs(entry.factory), context, settings)
-    assert isinstance(context.observation_space, gym.spaces.Dict)
-    if entry.looks and context.observation_space["image"] != base_spaces(context.rig)["image"]:
+    if entry.looks and not _has_whole_picture(context):
         raise InputError(f"the policy {name} needs the camera's own picture: drop image_size")
     if model is not None:
         dynamics = model if isinstance(model, Dynamics) else load_dynamics(model)
@@ -171,7 +217,12 @@ def env_options(name: str) -> dict[str, Any]:
 
 
 def policy_settings(name: str, preset: str | None, changes: Mapping[str, Any]) -> Settings | None:
-    """Return a built-in policy's settings with `changes` made; None if it has none."""
+    """Return a built-in policy's settings with `changes` made; None if it has none.
+
+    A detector's keys are checked, and left out.
+    """
+    detector_settings(name, changes)
+    _, changes = DetectorSettings.part(changes)
     entry = POLICIES.find(name)
     if entry.preset is not None:
         from saccadia.attention.presets import PRESETS
@@ -186,6 +237,21 @@ def policy_settings(name: str, preset: str | None, changes: Mapping[str, Any]) -
     if changes:
         raise InputError(f"the policy {name} has no settings, so none called {min(changes)!r}")
     return None
+
+
+def detector_settings(name: str, changes: Mapping[str, Any]) -> DetectorSettings:
+    """Return the settings of the detector that a policy has, given its keys."""
+    default = None if is_reference(name) else POLICIES.find(name).detector
+    given, _ = DetectorSettings.part(changes)
+    settings = DetectorSettings.parse({"detector": default} | given, name)
+    if settings.is_on and isinstance(settings.detector, str):
+        DETECTORS.find(settings.detector)
+    return settings
+
+
+def _has_whole_picture(context: PolicyContext) -> bool:
+    assert isinstance(context.observation_space, gym.spaces.Dict)
+    return bool(context.observation_space["image"] == base_spaces(context.rig)["image"])
 
 
 def _needs(factory: object) -> Needs:

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeGuard, TypeVar
 
@@ -24,10 +25,14 @@ class Registry(Generic[_Entry]):
     """Makes the entry for a user's factory."""
     default: _Entry | None = None
     """The entry for any other name, such as a device's path."""
+    prefixes: tuple[str, ...] = ()
+    """Built-in names that take an argument, as in `hf:MODEL`, and so are never a module's."""
 
     def find(self, name: str) -> _Entry:
         """Return the entry that `name` stands for."""
         scheme, colon, _ = name.lower().partition(":")
+        if scheme in self.prefixes:
+            return self.builtin[scheme]
         if is_reference(name) or (colon and scheme not in self.builtin and self.default is None):
             return self.adopt(load_callable(name))
         if (entry := self.builtin.get(scheme, self.default)) is None:
@@ -59,7 +64,8 @@ def call_factory(
 ) -> Any:
     """Call a user's factory, refusing `options` that it does not take."""
     try:
-        inspect.signature(factory).bind(*arguments, **options)
+        with suppress(ValueError):  # Compiled code may have no signature.
+            inspect.signature(factory).bind(*arguments, **options)
     except TypeError as error:
         raise InputError(f"the {kind}'s factory does not take its settings: {error}") from None
     return factory(*arguments, **options)

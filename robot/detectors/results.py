@@ -23,4 +23,4 @@ class DetectorResult(NamedTuple):
     pose: Pose
     """Where the head pointed then."""
     boxes: tuple[ScoredBox, ...]
-    """In the camera's pixels."""
+    """In pixels of the picture that the policy is shown."""

@@ -1,5 +1,7 @@
 """Frame differencing from a turning camera."""
 
+from collections import deque
+
 import cv2
 import numpy as np
 
@@ -18,21 +20,22 @@ class FrameDifference:
     Args:
         camera: The rig's camera.
         width: The most pixels across at which to work.
+        lag: How many frames back the one is that each is compared with.
     """
 
-    def __init__(self, camera: Pinhole, width: int) -> None:
+    def __init__(self, camera: Pinhole, width: int, lag: int = 1) -> None:
         width = min(width, camera.width)
         self.camera = camera.resized(width, max(8, round(camera.height * width / camera.width)))
         """The geometry of the masks that `moving` returns."""
         self._size = (self.camera.width, self.camera.height)
-        self._previous: tuple[Image, Pose] | None = None
+        self._earlier: deque[tuple[Image, Pose]] = deque(maxlen=lag)
 
     def moving(self, view: View, threshold: float) -> Image:
-        """Return a mask of where `view` differs from the last by over `threshold` grey levels."""
+        """Return a mask of where `view` differs from the earlier one by over `threshold` greys."""
         grey = cv2.cvtColor(view.image, cv2.COLOR_RGB2GRAY)
         grey = cv2.resize(grey, self._size, interpolation=cv2.INTER_AREA)
-        before, pose = self._previous or (grey, view.frame_pose)
-        self._previous = grey, view.frame_pose
+        before, pose = self._earlier[0] if self._earlier else (grey, view.frame_pose)
+        self._earlier.append((grey, view.frame_pose))
         if pose != view.frame_pose:
             before = self._aligned(before, pose, grey, view.frame_pose)
         # Flicker and auto-exposure scale the whole picture.

@@ -16,6 +16,8 @@ from greenlet import getcurrent, greenlet
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.plugins import call_factory
+from saccadia.robot.detectors.feed import DetectorFeed, RelayedFeed
+from saccadia.robot.detectors.results import DetectorResult
 from saccadia.robot.env.box import Box
 from saccadia.robot.env.observation import Observation, View, to_aim
 from saccadia.robot.env.observation_options import OptionalObservations
@@ -45,6 +47,7 @@ class CallablePolicy(Policy):
         self._act = act
         self._own = act.act if isinstance(act, _Relay) else act
         self._image_size = image_size
+        self._relayed = RelayedFeed()
         self._observation: Observation = {}
 
     def __call__(self, observation: Observation) -> Array:
@@ -52,6 +55,8 @@ class CallablePolicy(Policy):
         return super().__call__(observation)
 
     def decide(self, view: View) -> Decision:
+        if self.detections is not None:
+            self._pass_on(self.detections)
         aim = to_aim(self._act(self._observation), view.pose, self.context.rig.limits)
         return Decision(aim, "the policy's own choice")
 
@@ -62,26 +67,40 @@ class CallablePolicy(Policy):
         if not hasattr(self._own, "follow"):
             super().start_following(box, view)
             return
-        height, width = view.image.shape[:2]
-        across, down = self._size_for_boxes(view)
-        self._tell("follow", box.scaled(across / width, down / height))
+        self._tell("follow", self._rescaled(box))
 
     def stop_following(self) -> None:
         self._tell("resume")
 
-    def _size_for_boxes(self, view: View) -> tuple[int, int]:
+    def use_detector(self, feed: DetectorFeed) -> None:
         if isinstance(self._own, Policy):
-            return self.context.rig.camera.width, self.context.rig.camera.height
-        return self._image_size or (view.image.shape[1], view.image.shape[0])
+            self._own.use_detector(self._relayed)
+        super().use_detector(feed)
+
+    def _pass_on(self, result: DetectorResult) -> None:
+        boxes = tuple(one._replace(box=self._rescaled(one.box)) for one in result.boxes)
+        result = result._replace(boxes=boxes)
+        if isinstance(self._own, Policy):
+            self._before_acting(partial(setattr, self._relayed, "arriving", result))
+        else:
+            self._tell("on_detections", result)
+
+    def _rescaled(self, box: Box) -> Box:
+        """Put a box in the pixels of the picture that the user's policy is shown."""
+        width, height = self.context.picture_size
+        across, down = self._image_size or (width, height)
+        return box.scaled(across / width, down / height)
 
     def _tell(self, method: str, *arguments: object) -> None:
         """Call a method of the user's callable, if it has it, before its next observation."""
-        if (heed := getattr(self._own, method, None)) is None:
-            return
+        if (heed := getattr(self._own, method, None)) is not None:
+            self._before_acting(partial(heed, *arguments))
+
+    def _before_acting(self, call: Callable[[], object]) -> None:
         if isinstance(self._act, _Relay):
-            self._act.messages.append(partial(heed, *arguments))
+            self._act.messages.append(call)
         else:
-            heed(*arguments)
+            call()
 
 
 def adapt_policy(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.geometry import Pose
 from saccadia.hal.support.errors import InputError
 from saccadia.robot.env.box import Box
 
@@ -23,7 +23,7 @@ class Order(NamedTuple):
     seconds: float | None = None
     """How long it lasts from when it is taken; None for until the next order."""
     box: Box | None = None
-    """What to follow, in the camera's pixels."""
+    """What to follow, in pixels of the latest picture."""
 
     @property
     def reason(self) -> str:
@@ -42,29 +42,29 @@ class Order(NamedTuple):
             raise InputError("an order to follow has a box, and no other order has")
 
 
-def checked_pixel(pixel: Sequence[float], camera: Pinhole) -> tuple[float, float]:
-    """Return a user's (x, y), if it lies in the picture."""
+def checked_pixel(pixel: Sequence[float], size: tuple[int, int]) -> tuple[float, float]:
+    """Return a user's (x, y), if it lies in a picture of this width and height."""
     x, y = _numbers(pixel, "pixel", "xy")
-    if not (-1 <= x <= camera.width and -1 <= y <= camera.height):
-        raise InputError(f"{pixel} is outside the {camera.width}×{camera.height} picture")
+    if not (-1 <= x <= size[0] and -1 <= y <= size[1]):
+        raise InputError(f"{pixel} is outside the {size[0]}×{size[1]} picture")
     return x, y
 
 
 def box_to_follow(
-    box: Sequence[float] | None, pixel: Sequence[float] | None, camera: Pinhole
+    box: Sequence[float] | None, pixel: Sequence[float] | None, size: tuple[int, int]
 ) -> Box:
     """Return the part of a user's box that is in the picture, or a small box round a pixel."""
     if box is not None and pixel is None:
         whole = Box(*_numbers(box, "box", "xywh"))
     elif pixel is not None and box is None:
-        side = max(4.0, _PIXEL_BOX_SHARE * camera.width)
-        whole = Box.around(checked_pixel(pixel, camera), side, side)
+        side = max(4.0, _PIXEL_BOX_SHARE * size[0])
+        whole = Box.around(checked_pixel(pixel, size), side, side)
     else:
         raise InputError("follow takes box=(x, y, w, h), or else pixel=(x, y)")
     if min(whole.w, whole.h) <= 0:
         raise InputError(f"a box's width and height must be over 0, not {whole.w:g}×{whole.h:g}")
-    if (seen := whole.within(camera.width, camera.height)) is None:
-        raise InputError(f"{tuple(whole)} is outside the {camera.width}×{camera.height} picture")
+    if (seen := whole.within(*size)) is None:
+        raise InputError(f"{tuple(whole)} is outside the {size[0]}×{size[1]} picture")
     return seen
 
 

@@ -16,6 +16,7 @@ from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError
+from saccadia.robot.detectors.feed import DetectorFeed
 from saccadia.robot.detectors.results import DetectorResult
 from saccadia.robot.env.box import Box
 from saccadia.robot.env.observation import Observation, View, check_observation, to_action
@@ -31,6 +32,15 @@ class PolicyContext:
     observation_space: spaces.Space[Any]
     action_space: spaces.Space[Any]
     rig: RigSpec
+
+    @property
+    def picture_size(self) -> tuple[int, int]:
+        """The width and height of the observation's picture, which `image_size` may change."""
+        space, camera = self.observation_space, self.rig.camera
+        image = space.get("image") if isinstance(space, spaces.Dict) else None
+        if image is None or image.shape is None:
+            return camera.width, camera.height
+        return image.shape[1], image.shape[0]
 
 
 class Decision(NamedTuple):
@@ -94,6 +104,9 @@ class Policy(ABC):
     """The order in force, with its direction settled."""
     new_order: Order | None
     """The order taken in the latest step, as it was given."""
+    _seen: View | None
+    detector: DetectorFeed | None = None
+    """Where `detections` come from."""
     detections: DetectorResult | None
     """What arrived from the detector in the latest step, if anything did."""
 
@@ -107,13 +120,22 @@ class Policy(ABC):
     def reset(self) -> None:
         """Begin an episode, free of the last one's order."""
         self._begin()
+        if self.detector is not None:
+            self.detector.reset()
         self.forget()
+
+    def use_detector(self, feed: DetectorFeed) -> None:
+        """Take `detections` from `feed`, and begin afresh."""
+        self.detector = feed
+        self.reset()
 
     def __call__(self, observation: Observation) -> Array:
         """Return the action for `observation`."""
         check_observation(observation, self.context.observation_space)
         view = View.of(observation)
         self.time += view.dt
+        if self.detector is not None:
+            self.detections = self.detector.poll(view, self.time)
         self._take_order(view)
         # The policy or its caller may draw on the picture before an order refers to it.
         self._seen = replace(view, image=view.image.copy())
@@ -160,9 +182,9 @@ class Policy(ABC):
     ) -> None:
         """Stay with what is in an (x, y, w, h) box, or at an (x, y) pixel, until another order.
 
-        Both are in the camera's pixels of the latest picture, or after `reset`, of the first.
+        Both are in pixels of the latest picture that it has seen, or after `reset`, of the first.
         """
-        self.give(Order("follow", box=box_to_follow(box, pixel, self.context.rig.camera.pinhole)))
+        self.give(Order("follow", box=box_to_follow(box, pixel, self.context.picture_size)))
 
     def look_at(
         self,
@@ -181,7 +203,7 @@ class Policy(ABC):
         elif pixel is not None and pan_deg is None and tilt_deg is None:
             camera, seen = self.context.rig.camera.pinhole, self._seen
             pose = self.context.rig.limits.home if seen is None else seen.frame_pose
-            point = np.array(checked_pixel(pixel, camera))
+            point = np.array(checked_pixel(pixel, (camera.width, camera.height)))
             direction = Pose(*camera.directions(point, pose).tolist())
         else:
             raise InputError("look_at takes pan_deg and tilt_deg, or else pixel=(x, y)")
@@ -215,7 +237,7 @@ class Policy(ABC):
         self.order = self.new_order = None
         self._order_ends = math.inf
         self.detections = None
-        self._seen: View | None = None
+        self._seen = None
 
     def _take_order(self, view: View) -> None:
         new = self.new_order = self._waiting.popleft() if self._waiting else None
@@ -230,8 +252,7 @@ class Policy(ABC):
         if new.box is not None:
             if (seen := self._seen) is not None:
                 view = replace(seen, frame_age=seen.frame_age + view.dt)
-            camera, (height, width) = self.context.rig.camera, view.image.shape[:2]
-            self.start_following(new.box.scaled(width / camera.width, height / camera.height), view)
+            self.start_following(new.box, view)
 
     def _enforce(self, order: Order, pose: Pose) -> None:
         goal = None if order.box else self.context.rig.limits.in_range(order.direction or pose)

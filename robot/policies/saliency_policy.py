@@ -1,12 +1,18 @@
 """What the policies on a saliency map share: their settings, and the way from a view to a map."""
 
+import numpy as np
+
 from saccadia.attention.cues import Cue
 from saccadia.attention.presets import AttentionSettings
 from saccadia.attention.sight import Eyesight, Sight
 from saccadia.hal.support.arrays import Array
+from saccadia.robot.detectors.results import DetectorResult
 from saccadia.robot.env.exposures import ExposureTimer
 from saccadia.robot.env.observation import View
 from saccadia.robot.policies.policy import Policy, PolicyContext
+
+_DETECTIONS_LAST_S = 1.0
+"""How long after their arrival boxes stay in the map, if no newer ones come."""
 
 
 class SaliencyPolicy(Policy):
@@ -37,11 +43,30 @@ class SaliencyPolicy(Policy):
         self._exposures = ExposureTimer()
         self._map: Array | None = None
         """The latest map, for `Decision.saliency`."""
+        self._result: DetectorResult | None = None
+        self._result_arrived_at = 0.0
 
     def see(self, view: View) -> Sight | None:
         """Take in a view; return None if its picture tells nothing new."""
+        if self.detections is not None:
+            self._result, self._result_arrived_at = self.detections, self.time
         if (interval := self._exposures.interval(view)) is None:
             return None
-        if sight := self._eyesight.update(view.image, interval, view.frame_pose):
+        detected = self._detected(view)
+        if sight := self._eyesight.update(view.image, interval, view.frame_pose, detected):
             self._map = sight.saliency.clip(0, 1)
         return sight
+
+    def _detected(self, view: View) -> Array | None:
+        """Paint the latest boxes' scores on the map's grid, with the head's turn since undone."""
+        result = self._result
+        if result is None or self.time - self._result_arrived_at > _DETECTIONS_LAST_S:
+            return None
+        camera, grid = self.context.rig.camera.pinhole, self._eyesight.grid
+        painted = np.zeros((grid.height, grid.width), np.float32)
+        for (x, y, w, h), score, _ in result.boxes:
+            corners = camera.directions(np.array([[x, y], [x + w, y + h]]) - 0.5, result.pose)
+            cells = grid.pixels(corners, view.frame_pose) + np.array([[0.5], [1.5]])
+            (left, top), (right, bottom) = cells.clip(0, (grid.width, grid.height)).astype(int)
+            painted[top:bottom, left:right] = painted[top:bottom, left:right].clip(score)
+        return painted

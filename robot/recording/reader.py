@@ -17,6 +17,7 @@ from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.settings import check_format
+from saccadia.robot.detectors.results import DetectorResult, ScoredBox
 from saccadia.robot.env.box import Box
 from saccadia.robot.env.observation import Observation
 from saccadia.robot.policies.orders import Order
@@ -42,6 +43,7 @@ class RecordedStep(NamedTuple):
     action: Array
     mode: str
     reason: str
+    detections: DetectorResult | None = None
 
 
 class Recording:
@@ -101,9 +103,16 @@ def _step(account: dict[str, Any], pictures: dict[str, Array]) -> RecordedStep:
     observation |= {key: pixels.copy() for key, pixels in pictures.items()}
     order = None
     if account["order"] is not None:
-        kind, direction, seconds, box = [*account["order"], None][:4]
-        order = Order(kind, direction and Pose(*direction), seconds, box and Box(*box))
+        kind, direction, seconds, *boxes = account["order"]
+        order = Order(
+            kind, direction and Pose(*direction), seconds, *map(Box._make, filter(None, boxes))
+        )
+    detections = None
+    if account.get("detections") is not None:
+        time, pose, rows = account["detections"]
+        boxes = tuple(ScoredBox(Box(*box), score, label) for box, score, label in rows)
+        detections = DetectorResult(time, Pose(*pose), boxes)
     action = np.array(account["action"], np.float32)
     return RecordedStep(
-        account["t"], observation, order, action, account["mode"], account["reason"]
+        account["t"], observation, order, action, account["mode"], account["reason"], detections
     )

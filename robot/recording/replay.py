@@ -9,6 +9,7 @@ import numpy as np
 from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.limits import Limits
 from saccadia.hal.support.arrays import Array
+from saccadia.robot.detectors.feed import RelayedFeed
 from saccadia.robot.env.observation import View, to_aim
 from saccadia.robot.policies.policy import Policy
 from saccadia.robot.recording.reader import RecordedStep
@@ -40,13 +41,16 @@ class Comparison(NamedTuple):
 def compare(steps: Iterable[RecordedStep], policy: Policy, limits: Limits) -> Iterator[Comparison]:
     """Give `policy` the observations and orders that were recorded under `limits`.
 
-    The pictures stay those of the recorded head, whatever the policy asks for.
+    The pictures stay those of the recorded head, whatever the policy asks for. A policy whose
+    detector is a `RelayedFeed` is given the recorded detections.
     """
     policy.reset()
     for step in steps:
         pose = View.of(step.observation).pose
         if step.order is not None:
             policy.give(step.order)
+        if isinstance(policy.detector, RelayedFeed):
+            policy.detector.arriving = step.detections
         action = policy(step.observation)
         decision, own_limits = policy.decision, policy.context.rig.limits
         recorded = Command(_aimed(step.action, pose, limits), step.mode, step.reason)

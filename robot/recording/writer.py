@@ -139,6 +139,7 @@ def _account(step: Step) -> dict[str, Any]:
         "t": step.time,
         "observation": numbers,
         "order": step.order,
+        "detections": step.detections,
         "action": step.action.tolist(),
         "mode": step.decision.mode.label,
         "reason": step.decision.reason,

@@ -13,6 +13,8 @@ from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.files import files_named
 from saccadia.hal.support.plugins import is_reference
 from saccadia.hal.support.settings import parse_overrides
+from saccadia.robot.detectors.feed import RelayedFeed
+from saccadia.robot.detectors.settings import DetectorSettings
 from saccadia.robot.env.observation import action_space, base_spaces
 from saccadia.robot.env.observation_options import depth_space
 from saccadia.robot.policies.policy import Policy, PolicyContext
@@ -113,7 +115,9 @@ def _policy(recording: Recording, changes: Mapping[str, Any]) -> Policy:
     if first is None:
         raise InputError(f"{recording.path}: the recording holds no steps")
     settings = restore(recording.settings, changes, recording.path)
-    _check_code(settings.policy, changes.get("policy", {}), recording.path)
+    asked = changes.get("policy", {})
+    choice, feed = _with_recorded_detections(settings.policy, asked, recording)
+    _check_code(choice, asked, recording.path)
     rig = RigSpec.parse(settings.rig, "rig")
     entries = base_spaces(rig)
     if entries["image"].shape != first.observation["image"].shape:
@@ -121,7 +125,26 @@ def _policy(recording: Recording, changes: Mapping[str, Any]) -> Policy:
     if "depth" in first.observation:
         entries["depth"] = depth_space(rig.camera.width, rig.camera.height)
     context = PolicyContext(spaces.Dict(entries), action_space(), rig)
-    return settings.policy.build(context, settings.seed)
+    policy = choice.build(context, settings.seed)
+    if feed is not None:
+        policy.use_detector(feed)
+    return policy
+
+
+def _with_recorded_detections(
+    choice: PolicyChoice, asked: Mapping[str, Any], recording: Recording
+) -> tuple[PolicyChoice, RelayedFeed | None]:
+    """Put the recorded results in the detector's place, unless a detector is asked for."""
+    if "detector" in asked or not recording.settings["settings"]["policy"].get("detector"):
+        return choice, None
+    if timing := asked.keys() & {"detector_hz", "detector_delay_s"}:
+        raise InputError(
+            f"the recorded detections keep their times: to change {min(timing)}, run a detector"
+            " again with --set policy.detector="
+        )
+    classes = DetectorSettings.parse({"detector": "", "classes": asked.get("classes")}).classes
+    _, own = DetectorSettings.part(choice.settings)
+    return choice.model_copy(update={"settings": own | {"detector": ""}}), RelayedFeed(classes)
 
 
 def _check_code(choice: PolicyChoice, asked: Mapping[str, Any], path: Path) -> None:

@@ -2,8 +2,6 @@
 
 import math
 
-import cv2
-import numpy as np
 from pydantic import Field
 
 from saccadia.attention.modes import Mode
@@ -12,6 +10,7 @@ from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.support.settings import Settings
 from saccadia.robot.env.frame_difference import FrameDifference
 from saccadia.robot.env.observation import View
+from saccadia.robot.policies.baselines.blobs import find_blobs
 from saccadia.robot.policies.policy import Decision, Policy, PolicyContext
 
 _WIDTH_PX = 160
@@ -68,12 +67,8 @@ class BlobTracker(Policy):
         return Decision(aim, "following the nearest blob", Mode.PURSUIT, candidates=self._blobs)
 
     def _find(self, view: View) -> list[Pose]:
-        camera = self._difference.camera
-        px_per_deg = math.radians(camera.focal_px)
-        side = min(int(self.settings.merge_deg * px_per_deg / 2) * 2 + 1, camera.width | 1)
-        mask = self._difference.moving(view, self.settings.threshold)
-        mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
-        _, _, stats, centres = cv2.connectedComponentsWithStats(mask)
-        large = stats[1:, cv2.CC_STAT_AREA] >= self.settings.smallest_deg2 * px_per_deg**2
-        directions = camera.directions(centres[1:][large], view.frame_pose)
+        camera, settings = self._difference.camera, self.settings
+        mask = self._difference.moving(view, settings.threshold)
+        _, centres = find_blobs(mask, camera, settings.merge_deg, settings.smallest_deg2)
+        directions = camera.directions(centres, view.frame_pose)
         return [Pose(*direction) for direction in directions.tolist()]

@@ -118,3 +118,27 @@ def test_format_1_files_open(tmp_path):
     assert (len(steps), steps[0].order.kind) == (3, "look")
     assert saccadia.replay(FORMATS / "recording-1.mcap").differing == 0
     assert saccadia.run(config=FORMATS / "summary-1.json", out=tmp_path, report=False)["steps"] == 3
+
+
+def test_detections_and_an_order_to_follow_are_replayed_with_no_detector(tmp_path):
+    def detector(image):
+        return [(20, 10, 30 + image.sum() % 9, 30, 0.9, "cat")]
+
+    summary = saccadia.run(
+        "pursuit",
+        out=tmp_path,
+        rig={"camera": {"width": 64, "height": 48}},
+        policy={"name": "kalman", "detector": detector},
+        overrides=["policy.detector_hz=5"],
+        on_start=lambda policy: policy.follow(box=(20, 10, 12, 20)),
+        seconds=1,
+        record=True,
+        report=False,
+    )
+    stored, file = summary["settings"]["policy"], tmp_path / "run.mcap"
+    assert (stored["detector"], stored["detector_hz"]) == ("the callable detector", 5)
+    assert saccadia.replay(file).differing == 0
+    assert saccadia.replay(file, overrides=["policy.classes=dog"]).differing > 0
+    assert saccadia.replay(file, policy="kalman-detector").differing == 0
+    with pytest.raises(InputError, match="keep their times"):
+        saccadia.replay(file, overrides=["policy.detector_hz=2"])
