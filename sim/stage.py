@@ -4,6 +4,7 @@ from itertools import product
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import cv2
+import numpy as np
 
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.spec import CameraSpec
@@ -103,6 +104,20 @@ class SyntheticStage:
             return Exposure(image, None, right)
         _, in_range = cv2.threshold(depth, DEPTH_RANGE_M, 0, cv2.THRESH_TOZERO_INV)
         return Exposure(image, in_range, right)
+
+    def instance_mask(self, time: float, pose: Pose) -> Array:
+        """Return the `TruthTarget.id` of the actor in each pixel of that exposure, or else −1.
+
+        It is int32, height × width, and for a stereo pair it is the left picture's.
+        """
+        actor_poses = self._actors.actor_poses(time)
+        members = self._renderer.members(Pose(pose.pan + self._heading, pose.tilt), actor_poses)
+        # The spare last entry is the one that −1 looks up.
+        ids = np.full(max((actor.member for actor in actor_poses), default=0) + 2, -1, np.int32)
+        for actor, target in zip(actor_poses, self._actors.targets(time), strict=True):
+            ids[actor.member] = target.id
+        mask: Array = ids[members]
+        return mask
 
     def targets(self, time: float) -> tuple[TruthTarget, ...]:
         return self._actors.targets(time)

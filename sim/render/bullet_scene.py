@@ -102,6 +102,11 @@ class BulletScene:
         self._show(set(bodies))
         return self._picture(lens, _BAKED_LIGHT)
 
+    def segment(self, bodies: Iterable[int], lens: RenderCamera) -> Array:
+        """Return which of `bodies` shows in each pixel, or −1."""
+        self._show(set(bodies))
+        return np.asarray(self._render(lens, flags=0)[-1], np.int32).reshape(lens.size[::-1])
+
     def shoot_head(self, pose: Pose, lens: RenderCamera) -> Rendering:
         """Draw the D46 alone, at the origin, with its joints turned to `pose`."""
         self._show(set())
@@ -169,6 +174,15 @@ class BulletScene:
         self._shown = bodies
 
     def _picture(self, lens: RenderCamera, lighting: dict[str, Any]) -> Rendering:
+        (width, height), near = lens.size, lens.near_m
+        flags = load_pybullet().ER_NO_SEGMENTATION_MASK
+        _, _, rgba, buffer, _ = self._render(lens, flags=flags, **lighting)
+        # A PyBullet that was compiled without numpy returns flat tuples.
+        buffer = np.asarray(buffer, np.float32).reshape(height, width)
+        depth = near / ((1 - buffer) + buffer * np.float32(near / FAR_M))
+        return Rendering(np.asarray(rgba, np.uint8).reshape(height, width, 4), depth)
+
+    def _render(self, lens: RenderCamera, **options: Any) -> Any:
         (width, height), (x, y), near = lens.size, lens.centre_px, lens.near_m
         view = np.eye(4)
         view[:3, :3] = lens.axes * (1, -1, -1)
@@ -181,21 +195,16 @@ class BulletScene:
             *(1 - 2 * x / width, 2 * (y + 1) / height - 1, (FAR_M + near) / (near - FAR_M), -1),
             *(0, 0, 2 * FAR_M * near / (near - FAR_M), 0),
         )
-        _, _, rgba, buffer, _ = self._call(
+        return self._call(
             "getCameraImage",
             width,
             height,
             view.ravel().tolist(),
             projection,
             renderer=load_pybullet().ER_TINY_RENDERER,
-            flags=load_pybullet().ER_NO_SEGMENTATION_MASK,
             lightSpecularCoeff=0,
-            **lighting,
+            **options,
         )
-        # A PyBullet that was compiled without numpy returns flat tuples.
-        buffer = np.asarray(buffer, np.float32).reshape(height, width)
-        depth = near / ((1 - buffer) + buffer * np.float32(near / FAR_M))
-        return Rendering(np.asarray(rgba, np.uint8).reshape(height, width, 4), depth)
 
 
 def centred_camera(

@@ -26,6 +26,8 @@ class Layout(NamedTuple):
     """n × 3 × 7, in the camera's pixels."""
     codes: list[int]
     """The range code of the near side of each impostor's actor."""
+    members: list[int]
+    """The actor that each impostor belongs to. One actor's impostors are together."""
 
 
 class LayoutBuilder:
@@ -41,6 +43,7 @@ class LayoutBuilder:
         impostors: list[Impostor] = []
         motions: list[float] = []
         turns: list[float] = []
+        members: list[int] = []
         quads, counts, fronts = [], [], []
         for distance, (member, model, x, y, z, heading, swing) in self._in_view(axes, actor_poses):
             x, y, z = x - eye_x, y - eye_y, z - eye_z
@@ -51,6 +54,7 @@ class LayoutBuilder:
                 model = model.at_rest
             own, own_sheets = self._look(member, model, viewpoint)
             impostors += own
+            members += [member] * len(own)
             quads.append(own_sheets)
             counts.append(len(own))
             motions += cos, -sin, 0, x, sin, cos, 0, y, 0, 0, 1, z
@@ -63,7 +67,7 @@ class LayoutBuilder:
         swung = (np.array(turns).reshape(-1, 1, 3) @ np.concatenate(quads)).reshape(-1, 4, 7)
         to_pixels = self._camera.matrix @ axes.T @ np.array(motions).reshape(-1, 3, 4)
         codes = range_code(np.array(fronts)).repeat(counts).tolist()
-        return Layout(impostors, to_pixels.repeat(counts, axis=0) @ swung, codes)
+        return Layout(impostors, to_pixels.repeat(counts, axis=0) @ swung, codes, members)
 
     def _in_view(
         self, axes: Array, actor_poses: Sequence[ActorPose]

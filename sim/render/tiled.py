@@ -1,6 +1,7 @@
 """The fast renderer: warped tiles of scenery, with actors' impostors laid over them by depth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import cv2
 import numpy as np
@@ -42,10 +43,7 @@ class TiledRenderer:
         self, pose: Pose, actor_poses: Sequence[ActorPose], depth: bool
     ) -> tuple[Image, Array | None]:
         """Return the RGB picture and, if asked for, float32 metres along the view."""
-        if self._backdrop is None or self._backdrop[0] != pose:
-            colours = self._tiles.colours(pose)
-            self._backdrop = pose, colours, cv2.extractChannel(colours, 3)
-        _, view, codes = self._backdrop
+        view, codes = self._scenery_from(pose)
         depths = self._tiles.ranges(pose) / self._range_per_depth if depth else None
         if layout := self._layout_builder.lay_out(rotation_camera_to_base(pose), actor_poses):
             view = view.copy()
@@ -61,7 +59,44 @@ class TiledRenderer:
         disparity = self._camera.focal_px * baseline_m / np.maximum(depths, 0.05)
         return left, depths, _from_the_right(left, disparity)
 
+    def members(self, pose: Pose, actor_poses: Sequence[ActorPose]) -> Array:
+        """Return the `ActorPose.member` that covers most of each pixel, or −1, as int32."""
+        members = np.full((self._camera.height, self._camera.width), -1, np.int32)
+        layout = self._layout_builder.lay_out(rotation_camera_to_base(pose), actor_poses)
+        if layout is None:
+            return members
+        through = np.ones(members.shape, np.float32)
+        patches = self._patches(layout, self._scenery_from(pose)[1])
+        for member, parts in groupby(patches, lambda patch: layout.members[patch[0]]):
+            # Where two parts meet, neither need cover half of a pixel alone.
+            windows = []
+            for _, window, _, patch in parts:
+                through[window] *= patch[..., 3] / np.float32(255)
+                windows.append(window)
+            for window in windows:
+                members[window][through[window] < 0.5] = member
+                through[window] = 1
+        return members
+
+    def _scenery_from(self, pose: Pose) -> tuple[Image, Array]:
+        """Return the view without actors, which must not be written to, and its range codes."""
+        if self._backdrop is None or self._backdrop[0] != pose:
+            colours = self._tiles.colours(pose)
+            self._backdrop = pose, colours, cv2.extractChannel(colours, 3)
+        return self._backdrop[1:]
+
     def _overlay(self, layout: Layout, view: Image, codes: Array, depths: Array | None) -> None:
+        for index, window, warp, patch in self._patches(layout, codes):
+            behind = view[window]
+            through = cv2.cvtColor(cv2.extractChannel(patch, 3), cv2.COLOR_GRAY2RGBA)
+            cv2.add(cv2.multiply(behind, through, through, 1 / 255), patch, behind)
+            if depths is not None:
+                _merge_depth(layout.impostors[index], warp, depths[window])
+
+    def _patches(
+        self, layout: Layout, codes: Array
+    ) -> Iterator[tuple[int, tuple[slice, slice], Array, Image]]:
+        """Yield each impostor's index, window, warp, and what scenery leaves of it there."""
         for index, box, warp in footprints(layout.quads, self._camera.width, self._camera.height):
             impostor, (left, top, right, bottom) = layout.impostors[index], box
             if impostor.is_flat and cv2.determinant(warp) < 1e-9:
@@ -74,11 +109,7 @@ class TiledRenderer:
                 np.putmask(patch.view(np.uint32), scenery < limits, CLEAR_WORD)
             elif cv2.minMaxLoc(scenery)[0] < limit:
                 np.putmask(patch.view(np.uint32), scenery < limit, CLEAR_WORD)
-            behind = view[window]
-            through = cv2.cvtColor(cv2.extractChannel(patch, 3), cv2.COLOR_GRAY2RGBA)
-            cv2.add(cv2.multiply(behind, through, through, 1 / 255), patch, behind)
-            if depths is not None:
-                _merge_depth(impostor, warp, depths[window])
+            yield index, window, warp, patch
 
     def _codes_across(self, warp: Array, quad: Array, window: tuple[slice, slice]) -> Array:
         """Return a wide panel's range code in each column: one end of a bus is much nearer."""

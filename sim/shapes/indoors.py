@@ -1,17 +1,29 @@
 """Rooms and their furniture."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from saccadia.sim.shapes.mesh import Material, Mesh, Vector, box, facets
 
 _BOARD_M, _SHELF_PITCH_M = 0.03, 0.45
+_FLOOR_DROP_M = 0.02
+"""A room's floor lies this far below its base, so that a floor laid at the base hides it."""
+_FLOOR_SHADE = 0.6
+_TOP, _BOTTOM = (8, 9), (10, 11)
 
 
 def room(size: Vector, surface: Material) -> list[Mesh]:
-    """Build four walls and a ceiling, seen from the inside."""
-    outside = box(size, surface)
-    floorless = slice(0, -2)
-    return [facets(outside.corners[floorless, ::-1], outside.uv[floorless, ::-1], surface)]
+    """Build four walls, a ceiling and a darker floor, seen from the inside."""
+    flooring = replace(surface, picture=(_FLOOR_SHADE * surface.picture).astype(np.uint8))
+    tray = box((size[0], size[1], _FLOOR_DROP_M), flooring, (0, 0, -_FLOOR_DROP_M))
+    return [_inside(box(size, surface), without=_BOTTOM), _inside(tray, without=_TOP)]
+
+
+def _inside(solid: Mesh, without: tuple[int, int]) -> Mesh:
+    """Turn a box inside out, and leave out the two triangles of one face."""
+    corners, uv = (np.delete(values, without, 0)[:, ::-1] for values in (solid.corners, solid.uv))
+    return facets(corners, uv, solid.paint)
 
 
 def table(size: Vector, surface: Material) -> list[Mesh]:
