@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from saccadia.hal.clock import Clock
 from saccadia.hal.contracts import Capture, HeadState
+from saccadia.hal.geometry import Pose
 from saccadia.hal.spec import CameraSpec
+from saccadia.hal.support.arrays import Array
 from saccadia.sim.sensor import Sensor
 from saccadia.sim.stage import Stage
 
@@ -16,6 +19,8 @@ _TICK_SLACK = 1e-6
 
 class SimCamera:
     """Delivers a picture at each tick of its frame rate, exposed one delay earlier.
+
+    A sensor that is slower than that rate has its pictures repeated, each time under a new stamp.
 
     Args:
         spec: The camera.
@@ -35,10 +40,12 @@ class SimCamera:
     ) -> None:
         self.origin = clock.now()
         """The time on the clock at which the episode began: that of the first read."""
+        self.exposure: tuple[float, Pose] = 0.0, Pose()
+        """The stage's time and the head's true pose for the latest picture, or its original."""
         self._spec, self._stage, self._sensor = spec, stage, sensor
         self._true_state, self._clock = true_state, clock
         self._grey = np.full((spec.height, spec.width, 3), 128, np.uint8)
-        self._tick = -1
+        self._tick, self._taken = -1, -math.inf
         self._latest: Capture | None = None
 
     def read(self, deadline: float) -> Capture:
@@ -53,23 +60,41 @@ class SimCamera:
         if self._latest and self.origin + delivery > max(deadline, self._clock.now()) + _TICK_SLACK:
             self._clock.sleep_until(deadline)
             return self._latest
-        time = self._stage.showing(delivery - self._spec.delay_s, delivery)
+        taken = self._fresh_at(delivery)
+        time = self._stage.showing(taken - self._spec.delay_s, delivery)
         self._clock.sleep_until(self.origin + delivery)
+        stamp = self.origin + time + (delivery - taken)
         self._tick = tick
-        if self._latest is None or self.origin + time > self._latest.time:
-            self._latest = self._capture(time)
+        if self._latest and taken == self._taken:
+            self._latest = replace(self._latest, time=stamp)
+        elif self._latest is None or stamp > self._latest.time:
+            self._latest, self._taken = self._capture(time, stamp), taken
         return self._latest
+
+    def aligned(self, mask: Array) -> Array:
+        """Make a mask that is true at `exposure` fit the latest picture's rolling shutter."""
+        return self._sensor.aligned(mask) if self._sensor else mask
 
     def close(self) -> None:
         """Do nothing: the stage outlives the camera."""
 
-    def _capture(self, time: float) -> Capture:
-        stamp, sensor = self.origin + time, self._sensor
+    def _fresh_at(self, delivery: float) -> float:
+        """Return when the sensor last had a fresh picture ready."""
+        rate = self._spec.sensor_fps
+        if rate is None or rate >= self._spec.fps:
+            return delivery
+        return math.floor(delivery * rate + _TICK_SLACK) / rate
+
+    def _capture(self, time: float, stamp: float) -> Capture:
+        head, sensor = self._true_state(self.origin + time), self._sensor
+        self.exposure = time, head.pose
         if sensor is None:
             return Capture(self._grey, stamp)
-        head = self._true_state(stamp)
         image, depth, right = self._stage.expose(time, head.pose)
-        sensor.open(time, head, image)
+        sensor.open(time, head)
         return Capture(
-            sensor.develop(image), stamp, depth, None if right is None else sensor.develop(right)
+            sensor.develop(image),
+            stamp,
+            None if depth is None else sensor.aligned(depth),
+            None if right is None else sensor.develop(right),
         )

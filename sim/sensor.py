@@ -2,23 +2,25 @@
 
 import math
 from functools import lru_cache
-from statistics import NormalDist
 
 import cv2
 import numpy as np
 
 from saccadia.hal.contracts import HeadState
+from saccadia.hal.geometry import Pose
 from saccadia.hal.spec import CameraSpec
 from saccadia.hal.support.arrays import Array, Image
+from saccadia.sim.effects.marks import ClockStamp, DirtyLens
+from saccadia.sim.effects.night import NightVision
+from saccadia.sim.effects.noise import NOISE_LEVELS, Noise
+from saccadia.sim.effects.scene import scene_effects
+from saccadia.sim.effects.shutter import RollingShutter
 from saccadia.sim.weather import Weather
 
 _LEAST_BLUR_PX = 0.6
 _MID_GREY, _ADAPTATION_S, _GAINS = 118.0, 0.4, (0.4, 4.0)
 _CLOUDS_HZ = np.array([0.07, 0.13, 0.23])
-_MAINS_HZ = 100.0
-_NOISE_LEVELS = 40
-"""The bank of noise holds one standard deviation as this many levels either side of 128."""
-_LEAST_BANK = 1 << 20
+_FLICKER_DRIFT_HZ = 0.2
 
 
 class Sensor:
@@ -26,43 +28,85 @@ class Sensor:
 
     def __init__(self, spec: CameraSpec, weather: Weather, rng: np.random.Generator) -> None:
         self._spec, self._weather, self._rng = spec, weather, rng
-        self._focal_px = spec.pinhole.focal_px
+        camera = spec.pinhole
+        self._focal_px = camera.focal_px
         self._phases = rng.uniform(0, 2 * np.pi, len(_CLOUDS_HZ))
-        self._mains_hz = _MAINS_HZ + rng.uniform(-0.2, 0.2)
-        self._noise = _noise_bank(spec.height * spec.width * 3)
-        self._noise_at = 0
+        self._flicker_hz = 2 * weather.mains_hz + rng.uniform(-_FLICKER_DRIFT_HZ, _FLICKER_DRIFT_HZ)
+        self._noise = Noise(spec.height * spec.width * 3, rng)
+        scene, night, specks, clock = rng.spawn(4)
+        self._effects = scene_effects(weather, spec, scene)
+        self._night = NightVision(spec.night, camera, night) if spec.night else None
+        self._lens = DirtyLens(spec.specks, camera, specks) if spec.specks else None
+        self._clock = ClockStamp(spec.clock, camera, clock) if spec.clock else None
+        self._shutter = RollingShutter(spec.readout_s, spec.height) if spec.readout_s else None
         self._light, self._gain, self._metered_at = 1.0, 1.0, -math.inf
-        self._smear_px = 0.0, 0.0
+        self._time, self._pose, self._misexposure = 0.0, Pose(), 1.0
+        self._rates = 0.0, 0.0
+        """The head's pan and tilt rates."""
 
-    def open(self, time: float, head: HeadState, image: Image) -> None:
-        """Set light, gain and blur for the frame that sees `image` at `time`."""
-        spec, weather = self._spec, self._weather
-        self._light = 1 + weather.flicker * math.sin(2 * math.pi * self._mains_hz * time)
+    def open(self, time: float, head: HeadState) -> None:
+        """Set the light and the head's motion for the frame that is exposed at `time`."""
+        weather = self._weather
+        self._time, self._pose, self._rates = time, head.pose, head.velocity
+        self._light = 1.0
+        if not self._shutter:
+            self._light += weather.flicker * math.sin(2 * math.pi * self._flicker_hz * time)
         if weather.light_change:
             cloud = np.sin(2 * np.pi * _CLOUDS_HZ * time + self._phases).sum()
             self._light *= 1 - weather.light_change * (1 + math.tanh(1.5 * cloud)) / 2
-        if spec.auto_exposure:
-            brightness = self._light * sum(cv2.mean(image)[:3]) / 3
-            wanted = min(max(_MID_GREY / max(brightness, 1), _GAINS[0]), _GAINS[1])
-            share = 1 - math.exp((self._metered_at - time) / _ADAPTATION_S)
-            self._gain, self._metered_at = self._gain * (wanted / self._gain) ** share, time
-        reach = self._focal_px * spec.exposure_s
-        pan_rate, tilt_rate = head.velocity
-        self._smear_px = reach * pan_rate * math.cos(head.pose.tilt), reach * tilt_rate
+        if self._night:
+            self._misexposure = self._night.switch(time)
 
     def develop(self, image: Image) -> Image:
         """Return the picture that the sensor makes of `image`, which it may overwrite."""
+        for effect in self._effects:
+            image = effect.apply(image, self._time, self._pose)
+        if self._night:
+            image = self._night.light(image)
+        if self._spec.auto_exposure and self._metered_at != self._time:
+            self._meter(image)
         if self._weather.rain:
             image = self._rained_on(image)
-        if math.hypot(*self._smear_px) > _LEAST_BLUR_PX:
-            across, down = (_smear(round(4 * abs(length))) for length in self._smear_px)
+        image = self._exposed(image)
+        if self._lens:
+            self._lens.shade(image)
+        gain, level = self._light * self._gain * self._misexposure, self._spec.noise / NOISE_LEVELS
+        noise = self._noise.take(image.shape)
+        image = cv2.addWeighted(image, gain, noise, level, -128 * level, image)
+        if self._night:
+            image = self._night.read(image)
+        if self._clock:
+            self._clock.stamp(image, self._time)
+        return image
+
+    def aligned(self, layer: Array) -> Array:
+        """Skew a depth map or a mask as a rolling shutter skewed the latest picture."""
+        if not self._shutter:
+            return layer
+        return self._shutter.skewed(layer, self._flow_px(1.0), cv2.INTER_NEAREST)
+
+    def _meter(self, image: Image) -> None:
+        brightness = self._light * sum(cv2.mean(image)[:3]) / 3
+        wanted = min(max(_MID_GREY / max(brightness, 1), _GAINS[0]), _GAINS[1])
+        share = 1 - math.exp((self._metered_at - self._time) / _ADAPTATION_S)
+        self._gain, self._metered_at = self._gain * (wanted / self._gain) ** share, self._time
+
+    def _flow_px(self, seconds: float) -> tuple[float, float]:
+        """Return how far right and down the head's turn carries the scene in `seconds`."""
+        reach, (pan_rate, tilt_rate) = self._focal_px * seconds, self._rates
+        return reach * pan_rate * math.cos(self._pose.tilt), reach * tilt_rate
+
+    def _exposed(self, image: Image) -> Image:
+        """Add what comes of a shutter that takes time: blur, and if it rolls, skew and bands."""
+        smear_px = self._flow_px(self._spec.exposure_s)
+        if math.hypot(*smear_px) > _LEAST_BLUR_PX:
+            across, down = (_smear(round(4 * abs(length))) for length in smear_px)
             image = cv2.sepFilter2D(image, -1, across, down)
-        # Long jumps keep one frame's noise from being a shifted copy of the last, which is flow.
-        room = len(self._noise) - image.size
-        self._noise_at = (self._noise_at + int(room * (0.25 + self._rng.random() / 2))) % room
-        noise = self._noise[self._noise_at : self._noise_at + image.size].reshape(image.shape)
-        level = self._spec.noise / _NOISE_LEVELS
-        return cv2.addWeighted(image, self._light * self._gain, noise, level, -128 * level, image)
+        if self._shutter:
+            image = self._shutter.skewed(image, self._flow_px(1.0), cv2.INTER_LINEAR)
+            if depth := self._weather.flicker:
+                image = self._shutter.banded(image, self._time, depth, self._flicker_hz)
+        return image
 
     def _rained_on(self, image: Image) -> Image:
         """Drops fall too fast to be seen twice, so each frame has streaks of its own."""
@@ -82,12 +126,3 @@ def _smear(quarter_px: int) -> Array:
     taps = np.arange(-math.ceil(quarter_px / 8), math.ceil(quarter_px / 8) + 1)
     kernel: Array = np.maximum(0, 1 - np.abs(taps[:, None] - slide)).mean(axis=1)
     return kernel.astype(np.float32)
-
-
-@lru_cache(maxsize=2)
-def _noise_bank(picture_bytes: int) -> Array:
-    """Gaussian noise from which each frame takes a stretch, as drawing it afresh is slow."""
-    quantiles = np.array([NormalDist().inv_cdf((level + 0.5) / 256) for level in range(256)])
-    levels = np.rint(128 + _NOISE_LEVELS * quantiles).astype(np.uint8)
-    lots = np.random.default_rng(0).bytes(picture_bytes + max(picture_bytes, _LEAST_BANK))
-    return cv2.LUT(np.frombuffer(lots, np.uint8)[None], levels)[0]  # type: ignore[no-any-return]

@@ -4,6 +4,7 @@ All of it keeps its place in the head's pan and tilt. A density is stated for a 
 so a narrower view holds less.
 """
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Self, TypeAlias
@@ -64,6 +65,12 @@ class Region(Settings):
     def centre(self) -> Pose:
         """The direction of its middle."""
         return Pose.from_degrees(self.pan_deg, self.tilt_deg)
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        """Its width and height on a plane that faces the head at unit distance."""
+        wide, high = (2 * math.tan(math.radians(side) / 2) for side in self.size_deg)
+        return wide, high
 
 
 class Lamp(Region, Schedule):

@@ -1,0 +1,1 @@
+"""What weather, lamps and a camera's own faults do to a picture. The sensor applies them."""
