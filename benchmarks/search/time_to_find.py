@@ -1,8 +1,8 @@
 """The time that search policies take to find 80% of the targets, with the model's ablations.
 
-Usage: python -m benchmarks.search.time_to_find [--seeds 30] [ROW ...]
+Usage: python -m benchmarks.search.time_to_find [--seeds 30] [--first 0] [--scenario NAME] [ROW ...]
 
-Each row takes one or two minutes. Seeds count from 0; tuning used those from 1000.
+Each row takes about a minute for each scenario. Tuning used the seeds from 1000.
 """
 
 import argparse
@@ -18,7 +18,7 @@ import saccadia
 from saccadia.scenarios.benchmark.metrics import FOUND_SHARE
 from saccadia.scenarios.criteria import DwellTimer, available, in_fovea
 
-SCENARIOS = ("clutter-search", "open-search")
+SCENARIOS = ("clutter-search", "open-search", "shelf-search", "park-search")
 LONGEST_S = 200
 BLIND = ("raster", "random-gates")
 # Nothing moves in these scenes, so the ablations save the cost of watching for motion.
@@ -28,7 +28,7 @@ ABLATIONS = {
     "no-memorisation": {"gamma": 0, "give_way_s": 0},
     "no-frequency": {"delta": 0, "give_way_s": 0},
 }
-ROWS = ("search", "static-saliency", *BLIND, *ABLATIONS)
+ROWS = ("search", "static-saliency", *BLIND, *ABLATIONS, "oracle")
 
 
 def time_to_find(env, policy, seed, step_times):
@@ -48,10 +48,10 @@ def time_to_find(env, policy, seed, step_times):
 
 def measure(row, scenario, seeds, step_times):
     name = "search" if row in ABLATIONS else row
-    options = {"pictures": row not in BLIND, "depth": name == "search"}
+    options = {"pictures": row not in (*BLIND, "oracle"), "depth": name == "search"}
     with saccadia.make_env(scenario, **options) as env:
         times = []
-        for seed in range(seeds):
+        for seed in seeds:
             policy = saccadia.make_policy(name, env, seed=seed, **ABLATIONS.get(row, {}))
             times.append(time_to_find(env, policy, seed, step_times))
     return np.array(times)
@@ -66,7 +66,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=ROWS, metavar="ROW", help=", ".join(ROWS))
     parser.add_argument("--seeds", type=int, default=30)
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--scenario", action="append", choices=SCENARIOS)
     arguments = parser.parse_args()
+    seeds = range(arguments.first, arguments.first + arguments.seeds)
     cv2.setNumThreads(1)
     threadpool_limits(1)
 
@@ -74,9 +77,9 @@ def main():
     print("|---" * 7 + "|")
     first = {}
     for row in arguments.rows:
-        for scenario in SCENARIOS:
+        for scenario in arguments.scenario or SCENARIOS:
             step_times = []
-            times = measure(row, scenario, arguments.seeds, step_times)
+            times = measure(row, scenario, seeds, step_times)
             excess = times - first.setdefault(scenario, times)
             print(
                 f"| {row} | {scenario} | {times.mean():.1f} ± {interval(times):.1f} "

@@ -20,6 +20,8 @@ from saccadia.sim.generators.walkers import (
 )
 
 _ROAD_M, _ALLEY_M = 6.0, 2.0
+_WALK_S, _DRIVE_S = 28.0, 9.0
+"""Most passers-by, and most vehicles, are out of sight again within this time."""
 
 
 def street(site: Site, task: str) -> None:
@@ -28,12 +30,7 @@ def street(site: Site, task: str) -> None:
     road = _avenue(site) if site.split is DEVELOPMENT else _square(site)
     _add_road(site, road)
     if task == "watch":
-        lull_at_s, lull_s = site.rng.uniform(-6, 14), site.rng.uniform(6, 16)
-        for start_s in arrivals(site, site.count(3, 8), -14, 24):
-            start_s += lull_s * (start_s > lull_at_s)
-            add_passer_by(site, dressed(site), start_s, gap_s=(20, 70))
-        for start_s in arrivals(site, site.count(1, 3), -4, 24):
-            _add_vehicle(site, road, start_s + lull_s * (start_s > lull_at_s), "moving")
+        _add_comings_and_goings(site, road)
     elif task == "follow":
         _add_crowd(site)
         for start_s in arrivals(site, site.count(0, 2), 0, 25):
@@ -129,6 +126,20 @@ def _add_vehicle(site: Site, road: Array, start_s: float, worth: str) -> None:
             "path": path | {"then": "repeat", "gap_s": (10, 45)},
         }
     )
+
+
+def _add_comings_and_goings(site: Site, road: Array) -> None:
+    """Add passers-by and traffic, who hold back so that the street tends to empty for a spell."""
+    quiet_at_s, quiet_s = site.rng.uniform(0, 24), site.rng.uniform(2, 7)
+
+    def starts(count: int, trip_s: float) -> list[float]:
+        times = arrivals(site, count, -trip_s, 34 - trip_s)
+        return [time + (trip_s + quiet_s) * (time + trip_s > quiet_at_s) for time in times]
+
+    for start_s in starts(site.count(4, 10), _WALK_S):
+        add_passer_by(site, dressed(site), start_s, gap_s=(25, 80))
+    for start_s in starts(site.count(1, 3), _DRIVE_S):
+        _add_vehicle(site, road, start_s, "moving")
 
 
 def _add_crowd(site: Site) -> None:
