@@ -5,9 +5,8 @@ so a narrower view holds less.
 """
 
 import math
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Self, TypeAlias
+from typing import Annotated, TypeAlias
 
 from pydantic import Field
 
@@ -117,11 +116,3 @@ class Weather(Settings):
     lamps: tuple[Lamp, ...] = Field(default=(), max_length=MAX_PLACED)
     screens: tuple[Screen, ...] = Field(default=(), max_length=MAX_PLACED)
     boughs: tuple[Bough, ...] = Field(default=(), max_length=MAX_PLACED)
-
-    def with_files(self, find: Callable[[Path], Path | None]) -> Self:
-        """Return this weather with each file that it names replaced by what `find` makes of it."""
-        screens = tuple(
-            screen.model_copy(update={"video": find(screen.video)}) if screen.video else screen
-            for screen in self.screens
-        )
-        return self.model_copy(update={"screens": screens}) if screens else self

@@ -16,7 +16,7 @@ import numpy as np
 import saccadia
 from benchmarks.control.probes import UPPER_BODY, off_centre
 from saccadia.hal.geometry import Pinhole, Pose
-from saccadia.scenarios.benchmark.report import ReportTable
+from saccadia.scenarios.benchmark.tables import ReportTable
 
 FOOTAGE_FOV_DEG = 60
 FIRST_CROWN, FIRST_HEIGHT_PX = (345, 166), 85

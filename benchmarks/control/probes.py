@@ -4,12 +4,12 @@ A probe returns lists of samples by name, which are pooled over the episodes.
 """
 
 import math
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
-from saccadia.hal.geometry import Pose, separation
-from saccadia.scenarios.criteria import ON_TARGET, DwellTimer, angle_to_box, available, looked_at
+from saccadia.hal.geometry import separation
+from saccadia.scenarios.criteria import ON_TARGET, angle_to_box, available, looked_at
 
 NEVER_S = 1e6
 """The latency of a response that never came."""
@@ -37,46 +37,6 @@ def sudden_onset(truths, rig):
                 onset = (before.time + truth.time) / 2
                 latencies.append(min(NEVER_S, _moved_towards(target, truths[index:]) - onset))
     return {"onset_s": latencies}
-
-
-def occlusion(truths, rig):
-    """For each long occlusion: whether the gaze was on the target before it, and is after it."""
-    before, kept = [], []
-    for identity in {target.id for truth in truths for target in truth.targets if target.worth}:
-        life = [(truth, target) for truth in truths if (target := _find(truth, identity))]
-        spells = [list(spell) for _, spell in groupby(life, lambda pair: pair[1].visible)]
-        for seen, hidden, again in zip(spells, spells[1:], spells[2:], strict=False):
-            back = again[0][0].time
-            settled = [pair for pair in again if pair[0].time >= back + SETTLE_S]
-            is_long = back - hidden[0][0].time >= SHORTEST_OCCLUSION_S
-            if seen[0][1].visible and is_long and settled:
-                before.append(_is_on(*seen[-1]))
-                kept += [_is_on(*settled[0])] * before[-1]
-    return {"on_before_occlusion": before, "same_after_occlusion": kept}
-
-
-def corridor(truths, rig):
-    """The share of the time that one person's upper body is in view, while the head can reach it.
-
-    That person is the first on whom the gaze dwells, until they leave; then it is the next. Time
-    in which there is someone to choose and nobody is ever chosen counts against the policy.
-    """
-    in_view, central, rest = [], [], truths
-    while rest:
-        if (subject := _first_dwelt_on(rest)) is None:
-            missed = [False for truth in rest if available(truth, rig.limits)]
-            in_view, central = in_view + missed, central + missed
-            break
-        last = max(index for index, truth in enumerate(rest) if _find(truth, subject))
-        for truth in rest[: last + 1]:
-            if (person := _find(truth, subject)) is not None:
-                pan, tilt = person.direction
-                chest = Pose(pan, tilt + (1 - UPPER_BODY) * person.half_size.tilt)
-                if rig.limits.in_range(chest) == chest:
-                    in_view.append((place := off_centre(chest, truth.pose, rig)) <= 1)
-                    central.append(place <= 0.5)
-        rest = rest[last + 1 :]
-    return {"upper_body_in_view": [np.mean(in_view)], "upper_body_central": [np.mean(central)]}
 
 
 def quiet_room(truths, rig):
@@ -110,8 +70,6 @@ def windy_day(truths, rig):
 PROBES = {
     "odd-one-out": odd_one_out,
     "sudden-onset": sudden_onset,
-    "occlusion": occlusion,
-    "corridor": corridor,
     "quiet-room": quiet_room,
     "windy-day": windy_day,
 }
@@ -130,15 +88,6 @@ def _find(truth, identity):
 
 def _is_on(truth, target):
     return angle_to_box(truth.pose, target) <= ON_TARGET
-
-
-def _first_dwelt_on(truths):
-    dwells = DwellTimer()
-    for truth in truths:
-        under_gaze = sorted(looked_at(truth), key=lambda t: separation(truth.pose, t.direction))
-        if dwells.add(truth.time, [target for target in under_gaze if target.visible][:1]):
-            return next(iter(dwells.completed))
-    return None
 
 
 def _moved_towards(target, truths):

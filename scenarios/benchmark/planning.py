@@ -32,7 +32,7 @@ class _Entrant(NamedTuple):
 
 
 def plan_episodes(
-    scenarios: Iterable[str | Path],
+    scenarios: Iterable[str | Path | Scenario],
     policies: Iterable[str],
     seeds: Sequence[int],
     *,
@@ -78,9 +78,14 @@ def plan_episodes(
     return episodes
 
 
-def _scenarios(sources: Iterable[str | Path], footage_fov_deg: float | None) -> list[Scenario]:
+def _scenarios(
+    sources: Iterable[str | Path | Scenario], footage_fov_deg: float | None
+) -> list[Scenario]:
     found = []
     for source in sources:
+        if isinstance(source, Scenario):
+            found.append(source)
+            continue
         is_clip = source not in builtin_names() and is_footage(Path(source))
         found += (
             clip_scenarios(Path(source), footage_fov_deg) if is_clip else [load_scenario(source)]

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from saccadia.scenarios.benchmark.evaluation import Evaluation
-from saccadia.scenarios.benchmark.intervals import Scores
 from saccadia.scenarios.benchmark.metrics import METRICS, TASK_METRICS
 from saccadia.scenarios.benchmark.standings import Standings
-from saccadia.scenarios.benchmark.suites import Suite, as_one_suite, split_into_suites
+from saccadia.scenarios.benchmark.suites import Suite, split_into_suites
 from saccadia.scenarios.benchmark.tables import (
     ReportTable,
     cell_text,
@@ -22,21 +21,9 @@ from saccadia.scenarios.benchmark.tables import (
 from saccadia.scenarios.benchmark.verdicts import deciding, sample_note, verdicts
 from saccadia.scenarios.reporting.page import Page
 
-__all__ = ["ReportTable", "differences", "overview", "terminal_summary", "write_report"]
-
 _MOST_FAILURES = 50
 _TERMINAL_WIDTH = 120
 _PLAIN_SIGNS = str.maketrans("↑↓≥≤", "^v><")
-
-
-def overview(scores: Scores, metric: str) -> ReportTable:
-    """Tabulate one metric by scenario and policy, for simulated results of one task."""
-    return scenarios_table(as_one_suite(scores), metric)
-
-
-def differences(scores: Scores, metric: str) -> ReportTable:
-    """Tabulate the first policy less each other one, for the same."""
-    return differences_table(as_one_suite(scores), metric)
 
 
 def terminal_summary(evaluation: Evaluation, encoding: str = "utf-8") -> str:

@@ -1,7 +1,6 @@
 """Sorts an evaluation into suites: the scenarios that may share a mean, and their sample."""
 
 import statistics
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -130,19 +129,6 @@ def split_into_suites(evaluation: Evaluation) -> list[Suite]:
             suites[key] = Suite(*key, scores)
         suites[key].add(*episode.name, episode.policy, _detector(episode))
     return sorted(suites.values(), key=lambda s: (list(TASK_METRICS).index(s.task), s.source))
-
-
-def as_one_suite(scores: Scores) -> Suite:
-    """Treat results that have no plan as one suite, where each policy owes every seed played."""
-    suite = Suite("watch", _FIXED, "seed", scores)
-    seeds: dict[str, set[int]] = defaultdict(set)
-    pairs = [pair for pair, finished in scores.finished.items() if finished]
-    for scenario, policy in pairs:
-        seeds[scenario] |= scores.finished[scenario, policy]
-    for scenario, policy in pairs:
-        for seed in seeds[scenario]:
-            suite.add(scenario, policy, seed, policy)
-    return suite
 
 
 def counted(count: int, noun: str) -> str:

@@ -97,7 +97,7 @@ def test_a_panorama_is_centred_on_heading_0_and_not_mirrored(written, tmp_path):
         ("secondz = 3\n[world]", "unknown key 'secondz': did you mean 'seconds'"),
         ("seconds = -1\n[world]", "seconds: Input should be greater than 0"),
         ("format = 2\n[world]", "reads up to format 1"),
-        ("seconds = 3", "world: Field required"),
+        ("seconds = 3", "exactly one of the tables world"),
         ("[world", "not valid TOML"),
         ("rig.camera.fps = 0\n[world]", "camera.fps"),
         (

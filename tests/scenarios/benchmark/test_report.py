@@ -11,8 +11,6 @@ from saccadia.scenarios.benchmark.evaluation import Evaluation
 from saccadia.scenarios.benchmark.intervals import Scores, interval, paired, stratified
 from saccadia.scenarios.benchmark.journal import Result
 from saccadia.scenarios.benchmark.report import (
-    differences,
-    overview,
     terminal_summary,
     write_report,
 )
@@ -252,12 +250,6 @@ def test_keeping_still_wins_nothing_on_footage_without_truth():
 
     cells, _ = column("travel_deg", play("still", [0, 0, 0]), play("a", [9, 10, 11]))
     assert ("‡" in cells["still"], "‡" in cells["a"]) == (True, False)
-
-
-def test_results_without_a_plan_are_tabulated_as_warily():
-    scores = Scores(evaluation(played("a", [0.99, 0.98, None]), played("b", FAIR)).results)
-    assert "†2/3" in overview(scores, "time_on_target").text()
-    assert differences(scores, "time_on_target").rows == [["hall", "–", "3 seeds"]]
 
 
 def test_a_wide_table_goes_on_in_another():
