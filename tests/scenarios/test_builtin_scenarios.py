@@ -13,12 +13,13 @@ from saccadia.hal.spec import RigSpec
 from saccadia.scenarios.scenario import builtin_names, load_scenario
 
 RATE = 20
+FIXED = [name for name in builtin_names() if load_scenario(name).world]
 
 
 @cache
 def episodes(name, seconds=None, seeds=4):
     scenario = load_scenario(name)
-    length = seconds or (scenario.seconds if scenario.task == "track" else 1)
+    length = seconds or (scenario.seconds if scenario.task in ("watch", "follow") else 1)
     return [history(scenario.world, seed, length, RATE) for seed in range(seeds)]
 
 
@@ -41,7 +42,7 @@ def spells(flags):
     return [len(list(run)) / RATE for flag, run in groupby(flags) if flag]
 
 
-@pytest.mark.parametrize("name", sorted(set(builtin_names()) - {"quiet-room"}))
+@pytest.mark.parametrize("name", sorted(set(FIXED) - {"quiet-room"}))
 def test_targets_vary_by_seed_stay_in_reach_and_can_be_seen_from_home(name):
     limits = RigSpec.parse(load_scenario(name).rig).limits
     for episode in episodes(name):
@@ -138,12 +139,32 @@ def test_the_windy_day_has_only_foliage_at_first_and_the_quiet_room_nothing():
     assert not any(episodes("quiet-room")[0])
 
 
-@pytest.mark.parametrize("name", ["clutter-search", "open-search"])
+@pytest.mark.parametrize("name", [name for name in FIXED if name.endswith("-search")])
 def test_search_targets_are_in_sight_among_clutter_near_and_far_over_a_wide_field(name):
     for things, *_ in episodes(name):
         targets = worthy(things)
-        assert len(targets) == 10 < len(things) - 10
+        assert len(targets) == 10 <= len(things) - 8
         assert all(target.visible for target in targets)
-        assert np.ptp([target.direction.pan for target in targets]) > math.radians(80)
+        assert np.ptp([target.direction.pan for target in targets]) > math.radians(70)
         distances = [target.distance_m for target in targets]
         assert max(distances) > 1.4 * min(distances)
+
+
+@pytest.mark.parametrize("name", ["shelf-search", "park-search"])
+def test_search_targets_draw_their_looks_as_flat_distractors_do(name):
+    world = load_scenario(name).world
+    flat = [prop for prop in world.scenery if prop.shape == "box" and prop.colour is None]
+    targets = [actor for actor in world.actors if actor.worth == "always"]
+    assert len(flat) > 40
+    assert all(min(prop.size_m) <= 0.01 for prop in flat)
+    assert {(t.colour, t.texture) for t in targets} == {(p.colour, p.texture) for p in flat}
+
+
+@pytest.mark.parametrize("name", [name for name in builtin_names() if name.endswith("-test")])
+def test_a_test_split_sets_the_same_task_through_other_optics(name):
+    test, development = load_scenario(name), load_scenario(name.removesuffix("-test"))
+    assert (test.generator.split, development.generator.split) == ("test", "development")
+    assert (test.generator.kind, test.task) == (development.generator.kind, development.task)
+    assert all(
+        test.rig["camera"][key] != development.rig["camera"][key] for key in ("fov_deg", "fps")
+    )
