@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError
-from saccadia.hal.support.tables import Table, open_text
+from saccadia.hal.support.tables import MAX_TITLE_LINES, Table, open_text
 
 _NAMES = (
     ("frame", "frameid", "framenumber"),
@@ -20,17 +21,16 @@ _NAMES = (
 )
 _MOT_COLUMNS = ("frame", "id", "x", "y", "w", "h", "considered", "class", "visible", "z")
 _PEDESTRIAN = 1
-_NUMBERS = re.compile(r"-?[\d.]+(?:([,;\t ]) *-?[\d.eE+-]+)+")
+_MOT_ROW = re.compile(r'\s*"?\d+(?:\.0+)?"?([,;\t| ]) *"?-?\d')
 
 
 class _MotTable(Table):
     """MOTChallenge's files have no header."""
 
     def _find_header(self, is_header: Callable[[set[str]], bool], needs: str) -> list[str]:
-        first = _NUMBERS.fullmatch(_first_line(self.path))
+        first = _first_mot_row(self.path)
         assert first is not None
-        self._header_line, self._separator = 0, first[1]
-        count = len(re.split(r"[,;\t ]+", first[0]))
+        self._header_line, self._separator, count = first
         if not 7 <= count <= len(_MOT_COLUMNS):
             raise InputError(
                 f"{self.path}: has no header, and not MOTChallenge's 7 to 10 columns: begin it"
@@ -47,7 +47,7 @@ def read_boxes(path: Path, size: tuple[int, int], frame_count: int) -> Array:
         size: The video's width and height, which the boxes must fit.
         frame_count: Its length, likewise.
     """
-    is_mot = _NUMBERS.fullmatch(_first_line(path)) is not None
+    is_mot = _first_mot_row(path) is not None
     table = (_MotTable if is_mot else Table)(
         path, lambda keys: all(keys.intersection(n) for n in _NAMES), "the columns frame,id,x,y,w,h"
     )
@@ -69,9 +69,18 @@ def read_boxes(path: Path, size: tuple[int, int], frame_count: int) -> Array:
     return rows
 
 
-def _first_line(path: Path) -> str:
+def _first_mot_row(path: Path) -> tuple[int, str, int] | None:
+    """Return how many lines precede it, its separator and its width; None after any header."""
     with open_text(path) as text:
-        return next((line.strip().rstrip(",;") for line in text if line.strip(",; \t\r\n")), "")
+        for number, line in enumerate(islice(text, MAX_TITLE_LINES)):
+            if row := _MOT_ROW.match(line):
+                cells = line.strip().rstrip(row[1]).split(row[1].strip() or None)
+                return number, row[1], len(cells)
+            if any(len(re.findall(rf"[^{mark}\r\n]+", line)) >= len(_NAMES) for mark in ",;\t|"):
+                break
+            if {"frame", "id"} <= set(line.lower().split()):
+                break
+    return None
 
 
 def _problem(rows: Array, size: tuple[int, int], frame_count: int, first_frame: int) -> str:

@@ -95,6 +95,7 @@ def test_masks_are_scored_by_their_outline_and_keep_their_ids(clips, tmp_path):
     "text",
     [
         mot(BALL),
+        "# Exported\n\n" + mot(BALL).replace(",", ";").replace(".", ","),
         mot(BALL, "1,4.4,5.5,0"),
         mot(BALL) + mot(LATECOMER, "0,1,1") + mot([(3, 9, 5, 5, 9, 9)], "1,7,1"),
         "Boxes of a ball\n\n" + table(BALL[::-1], "Frame;ID;Left;Top;Width;Height", ";"),

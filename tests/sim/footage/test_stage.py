@@ -106,7 +106,7 @@ def test_the_outside_view_leaves_the_camera_where_it_was(tmp_path):
 
 def test_bad_footage_is_refused(tmp_path):
     path = numbered(tmp_path / "v.mkv", [0, 0.1])
-    with pytest.raises(InputError, match="2° to 170°, .* not 175°"):
+    with pytest.raises(InputError, match=r"2° to 170°, .* not 175°"):
         footage_of(path, 175)
     with pytest.raises(InputError, match="no such file"):
         rig_in(footage_of(tmp_path / "gone.mkv", 70))
