@@ -31,10 +31,11 @@ def test_an_approach_that_overshoots_and_settles():
 
     scores = scored(pan_deg, lambda t: [target(20)])
     # The box reaches 1° from the centre, so the gaze is on it from 17°, at 0.85 s.
-    assert scores.pop("shake_deg") > 0
+    assert scores["shake_deg"] > 0
     assert scores == pytest.approx(
         {
             **dict.fromkeys(scores, math.nan),
+            "shake_deg": scores["shake_deg"],
             "time_on_target": (4 - 0.85) / 4,
             "time_to_acquire_s": 0.85,
             "pursuit_error_deg": 0,
