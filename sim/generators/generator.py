@@ -49,7 +49,9 @@ class WorldGenerator(Settings):
         """Draw a world for the task "watch", "follow" or "rest"."""
         self.check_task(task)
         split = DEVELOPMENT if self.split == "development" else TEST
-        layout_rng, conditions_rng = rng.spawn(2)
+        # One seed must not bring the same weather to every scenario of a benchmark.
+        entropy = [int(rng.integers(2**63)), *f"{self.kind} {self.split} {task}".encode()]
+        layout_rng, conditions_rng = np.random.default_rng(entropy).spawn(2)
         site = Site(split, layout_rng)
         kind = site.pick(list(_LAYOUTS)) if self.kind == "empty" else self.kind
         _LAYOUTS[kind](site, task)
