@@ -11,7 +11,7 @@ from saccadia.hal.support.settings import Settings, merge
 class BlobSettings(Settings):
     """How motion is found."""
 
-    threshold: float = Field(default=7.0, gt=0, le=255)
+    threshold: float = Field(default=12.0, gt=0, le=255)
     """The change in grey level that counts as motion."""
     lag_s: float = Field(default=0.07, ge=0, le=1)
     """How much older the picture is that each is compared with. Slow things need longer."""
@@ -26,13 +26,13 @@ class TrackSettings(Settings):
 
     noise: float = Field(default=0.15, gt=0, le=10)
     """The standard deviation of a box's centre, as a share of its side."""
-    agility: float = Field(default=1.5, gt=0, le=100)
+    agility: float = Field(default=0.6, gt=0, le=100)
     """How far a thing's rate wanders in a second, in sizes a second."""
     size_noise: float = Field(default=0.6, gt=0, le=100)
     """The standard deviation of the logarithm of a box's size."""
-    colour_weight: float = Field(default=6.0, ge=0, le=1000)
+    colour_weight: float = Field(default=14.0, ge=0, le=1000)
     """What a wholly different colour adds to the cost of a match."""
-    gate: float = Field(default=10.0, gt=0, le=1000)
+    gate: float = Field(default=12.0, gt=0, le=1000)
     """A match may cost this much: half the squared standard errors, plus the colour's part."""
     coast_s: float = Field(default=0.7, ge=0, le=60)
     """How long an unseen thing is taken to go on moving."""
@@ -54,7 +54,9 @@ class KalmanSettings(Settings):
     blobs: BlobSettings = BlobSettings()
     on_blobs: TrackSettings = TrackSettings()
     """With no detector."""
-    on_boxes: TrackSettings = TrackSettings(noise=0.08, size_noise=0.25, colour_weight=12.0)
+    on_boxes: TrackSettings = TrackSettings(
+        noise=0.08, agility=2.5, size_noise=0.25, colour_weight=6.0, gate=10.0
+    )
     """With a detector."""
     home_after_s: float = Field(default=1.0, ge=0)
     """With no target for this long, the head goes home."""
