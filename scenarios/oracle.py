@@ -48,8 +48,8 @@ class Oracle(Policy):
         if self._is_search:
             self._dwells.add(truth.time, in_fovea(truth))
             targets = [target for target in targets if target.id not in self._dwells.completed]
-        else:
-            targets += [t for t in truth.targets if t.worth and t.id == self.decision.target]
+        elif not targets:
+            targets = [t for t in truth.targets if t.worth and t.id == self.decision.target]
         return min(
             targets,
             key=lambda target: (

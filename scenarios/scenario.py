@@ -59,6 +59,8 @@ class Scenario(Settings):
     def _is_playable(self) -> Self:
         if sum(part is not None for part in (self.world, self.footage, self.generator)) != 1:
             raise ValueError("needs exactly one of the tables world, footage and generator")
+        if self.generator is not None:
+            self.generator.check_task(self.task)
         if self.scenery_from is not None and self.world is None:
             raise ValueError("scenery_from goes with a world")
         if (self.follow is not None or self.follow_box) and self.task != "follow":

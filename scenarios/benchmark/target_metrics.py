@@ -47,7 +47,8 @@ class TrackingMetrics:
 
     def add(self, time: float, dt: float, truth: Truth) -> None:
         """Take the truth at `time`, which is `dt` after the last."""
-        present, under_gaze = available(truth, self._limits), looked_at(truth)
+        present = available(truth, self._limits)
+        under_gaze = [target for target in looked_at(truth) if target.visible]
         self._seen.add(time, present, under_gaze)
         self._acquisition.add(dt, bool(present), bool(under_gaze))
         self._noticing.add(dt, present, under_gaze)
@@ -84,7 +85,7 @@ class _Seen:
 
     def add(self, time: float, present: list[TruthTarget], under_gaze: list[TruthTarget]) -> None:
         self.ever_available.update(target.id for target in present)
-        self._dwells.add(time, [target for target in under_gaze if target.visible])
+        self._dwells.add(time, under_gaze)
 
     def times(self) -> list[float]:
         return [time for key, time in self._dwells.completed.items() if key in self.ever_available]
@@ -111,7 +112,7 @@ class _Noticing:
             elif self._is_waiting[target.id]:
                 self.waits.total += dt
         for target in under_gaze:
-            if target.visible and target.id in self._is_waiting:
+            if target.id in self._is_waiting:
                 self._is_waiting[target.id] = False
 
 
