@@ -10,7 +10,8 @@ axis has turned without the picture confirming it:
 2. A small dither is added to the policy's aim, and looked for in the picture.
 3. The head stops and only dithers. If the picture still does not answer, the run ends.
 
-A picture with nothing to track is no evidence either way.
+A picture with nothing to track is no evidence either way, nor is one whose own motion drowns the
+dither.
 """
 
 import math
@@ -34,6 +35,10 @@ _DITHER_PERIODS_S = np.array([0.9, 0.7])
 """They differ, so that the effect of each axis can be told."""
 _PATIENCE_S = 3.0
 """How long a stopped head dithers, beyond the camera's delay, before the run ends."""
+_LONGEST_STOP_S = 6.0
+"""How long it dithers if the picture's own motion leaves the answer unclear."""
+_CLEAR_ERROR = 0.15
+"""A gain with a larger standard error is no answer."""
 _LOOK_AHEAD_S = 0.1
 _WIDTH_PX, _CELL_PX = 160, 20
 _INTERVAL_S = 0.09
@@ -103,13 +108,17 @@ class MountCheck:
         shown = self._turns_shown(earlier, frame)
         if len(shown):
             tolerance = 0.5 * np.abs(turn) + 0.1 * math.hypot(*turn)
-            agreeing = (np.abs(shown - turn) <= tolerance).sum(axis=0)
-            follows = agreeing >= max(_FEWEST_CORNERS, _SCENERY_SHARE * len(shown))
+            agrees = np.abs(shown - turn) <= tolerance
+            # A passer-by may move as the scenery should, so it must outnumber what stands still.
+            still = (~agrees & (np.abs(shown) < 0.25 * np.abs(turn))).sum(axis=0)
+            fewest = max(_FEWEST_CORNERS, _SCENERY_SHARE * len(shown))
+            follows = agrees.sum(axis=0) >= np.maximum(fewest, still)
             if self._stopped is None:
                 change = np.where(follows, -1, 1) * np.abs(turn)
                 self._unconfirmed = np.maximum(0, self._unconfirmed + change)
             turns = self._lagged_poses(frame) - self._lagged_poses(earlier)
-            self._response.add(turns, np.median(shown, axis=0), interval)
+            tracked = len(shown) * _CELL_PX**2 / (self._camera.width * self._camera.height)
+            self._response.add(turns, np.median(shown, axis=0), interval, weight=tracked**2)
             self._unconfirmed[self._response.follows()] = 0
         if self._stopped is not None:
             self._conclude(frame.capture.time - self._stopped[1])
@@ -119,10 +128,13 @@ class MountCheck:
         if is_in_doubt.any() and stopped_s < self._patience_s:
             return
         if is_in_doubt.any() and self._response.seconds > _PATIENCE_S / 2:
-            gains = self._response.gains()
-            if (gains.diagonal()[is_in_doubt] < _LEAST_GAIN).any():
-                cause = _cause(gains, self._can_turn)
+            gains, errors = self._response.gains()
+            is_clear = errors < _CLEAR_ERROR
+            if ((gains < _LEAST_GAIN) & is_clear).diagonal()[self._can_turn].any():
+                cause = _cause(gains, is_clear, self._can_turn)
                 raise DeviceError(f"the picture does not move as the head does: {cause}")
+            if not is_clear.diagonal()[is_in_doubt].all() and stopped_s < _LONGEST_STOP_S:
+                return
         self._unconfirmed[is_in_doubt], self._stopped = 0, None
 
     def _lagged_poses(self, frame: Frame) -> Array:
@@ -162,45 +174,58 @@ class _Response:
     """
 
     def __init__(self) -> None:
-        self.seconds = 0.0
+        self.seconds, self._samples = 0.0, 0
         self._steady = np.zeros((len(_LAGS_S), 4))
         self._recent = np.zeros((len(_LAGS_S), 4, 4))
         self._all = np.zeros((len(_LAGS_S), 4, 4))
 
-    def add(self, turns: Array, shown: Array, interval: float) -> None:
-        """Take the head's turn at each lag, and the turn that the picture shows."""
+    def add(self, turns: Array, shown: Array, interval: float, weight: float) -> None:
+        """Take the head's turn at each lag, and the turn that the picture shows.
+
+        `weight` is from 0 to 1. Where few corners are tracked, those are often mismatched.
+        """
         rates = np.hstack([turns, np.broadcast_to(shown, turns.shape)]) / interval
         change = rates - self._steady if self.seconds else 0 * rates
         self._steady = rates - change * math.exp(-interval / _STEADY_S)
         products = change[:, :, None] * change[:, None]
-        self._all += products * interval
+        self._all += products * interval * weight
         # One jolt may match by chance, so no sample counts for more than a part of the evidence.
         most = _LEAST_ENERGY / _FEWEST_SAMPLES / (np.square(change[:, :2]).max(axis=1) + 1e-12)
         self._recent *= math.exp(-interval / _MEMORY_S)
-        self._recent += products * np.minimum(interval, most)[:, None, None]
+        self._recent += products * np.minimum(interval * weight, most)[:, None, None]
         self.seconds += interval
+        self._samples += 1
 
     def follows(self) -> Array:
         """Tell for each axis whether the picture has of late clearly answered it."""
         head, picture = np.split(self._recent.diagonal(0, 1, 2), 2, axis=1)
         both = self._recent.diagonal(2, 1, 2)
-        is_alike = both > np.maximum(_LEAST_GAIN * head, _CORRELATION * np.sqrt(head * picture))
+        correlation = both / np.sqrt(head * picture + 1e-24)
+        is_alike = (_LEAST_GAIN * head < both) & (_LEAST_GAIN * both < head)
+        # A reversed picture matches at some wrong lag, though less well than it mismatches.
+        is_alike &= correlation > np.maximum(_CORRELATION, -correlation.min(axis=0))
         follows: Array = (is_alike & (head > _LEAST_ENERGY)).max(axis=0)
         return follows
 
-    def gains(self) -> Array:
-        """Return how far the picture turns in pan and tilt (columns) for each axis (rows)."""
+    def gains(self) -> tuple[Array, Array]:
+        """Return how far the picture turns in pan and tilt (columns) for each axis (rows).
+
+        The second matrix holds the standard errors. Both are for the lag that explains most.
+        """
         both = self._all[:, :2, 2:]
         gains = np.linalg.pinv(self._all[:, :2, :2], 1e-3) @ both
-        best: Array = gains[(gains * both).sum(axis=(1, 2)).argmax()]
-        return best
+        head, picture = np.split(self._all.diagonal(0, 1, 2) + 1e-12, 2, axis=1)
+        explained = (gains * both).sum(axis=1)
+        lag = (explained / picture).sum(axis=1).argmax()
+        residual = np.abs(picture[lag] - explained[lag])
+        return gains[lag], np.sqrt(residual / head[lag, :, None] / self._samples)
 
 
-def _cause(gains: Array, can_turn: Array) -> str:
+def _cause(gains: Array, is_clear: Array, can_turn: Array) -> str:
     names = np.array(["pan", "tilt"])
     along, across = gains.diagonal()[can_turn], np.fliplr(gains).diagonal()[can_turn]
     calibrate = "run `saccadia calibrate`"
-    if np.abs(gains[can_turn]).max() < _LEAST_GAIN:
+    if np.abs(gains * is_clear)[can_turn].max() < _LEAST_GAIN:
         return "the camera is not on the head, or is another one; check the mount and --camera"
     if (np.abs(across) > np.maximum(0.5, np.abs(along))).all():
         return f"the camera is on its side; {calibrate}"

@@ -61,6 +61,13 @@ def ball_on_a_wall(time, pose):
     return picture
 
 
+def passer_by(time, pose):
+    """Off the head, with over a third of the view moving just as scenery would."""
+    picture = UPRIGHT.see(Pose())
+    picture[:100] = UPRIGHT.see(pose)[:100]
+    return picture
+
+
 def captioned_wall(time, pose):
     picture = blank(time)
     for y in (20, 230):
@@ -75,6 +82,7 @@ def captioned_wall(time, pose):
         (lambda time, pose: UPRIGHT.see(Pose()), "not on the head"),
         (lambda time, pose: UPRIGHT.see(Pose(-0.1 * time, 0)), "not on the head"),
         (ball_on_a_wall, "not on the head"),
+        (passer_by, "not on the head"),
         (lambda time, pose: UPRIGHT.see(pose)[::-1, ::-1].copy(), "upside down"),
         (lambda time, pose: UPRIGHT.see(pose)[:, ::-1].copy(), "pan axis is reversed"),
         (lambda time, pose: ON_ITS_SIDE.see(pose), "on its side"),
@@ -121,6 +129,16 @@ def test_a_sound_rig_pursues_whatever_it_sees(look, speed_deg_s):
     path, error = drive(lambda time, pose: look(time, pose, rate), pursuing(speed_deg_s), seconds)
     assert not error
     assert np.median(np.abs(path[:, 1] - speed_deg_s * path[:, 0])) < 1
+
+
+@pytest.mark.parametrize("period_s", [0.6, 0.8, 1.0])
+def test_a_subject_whose_own_motion_drowns_the_dither_is_no_fault(period_s):
+    def look(time, pose):
+        sway = 0.1 * math.sin(math.tau * time / period_s) + 0.1 * math.sin(13 * time)
+        return UPRIGHT.see(Pose(pose.pan - min(time, 1) * math.radians(30) + sway, pose.tilt))
+
+    _, error = drive(look, pursuing(30), 8)
+    assert not error
 
 
 def glancing(time, pose):
