@@ -89,8 +89,8 @@ class RemainingUtility:
     def settle(self, row: int, column: int) -> tuple[int, int]:
         """Move a gate off a border, where it would fall between two things and on neither."""
         window = _around(row, column, _NUDGE * self._radius)
-        worth = self.gain[window] * np.minimum(self._clearance[window] + 2, 4)
-        down, across = divmod(int(worth.argmax()), worth.shape[1])
+        score = self.gain[window] * np.minimum(self._clearance[window] + 2, 4)
+        down, across = divmod(int(score.argmax()), score.shape[1])
         return window[0].start + down, window[1].start + across
 
     def _gain(self, window: Window) -> Array:

@@ -56,13 +56,13 @@ def first_stop(start: Pose, stops: Array, gains: Array, stop_s: float, speed: fl
     tours = here = np.arange(len(stops))
     clock = stop_s + np.abs(stops - start).max(axis=-1) / speed
     left = np.ones(seconds.shape)
-    worth = np.zeros(len(stops))
+    discounted = np.zeros(len(stops))
     for _ in tours:
-        worth += gains[here] * np.exp(-clock / _PATIENCE_S)
+        discounted += gains[here] * np.exp(-clock / _PATIENCE_S)
         left[tours, here] = 0
         before, here = here, (rates[here] * left).argmax(axis=1)
         clock += seconds[before, here]
-    return int(worth.argmax())
+    return int(discounted.argmax())
 
 
 def saccades(start: Pose, goal: Pose, limits: Limits) -> list[Pose]:

@@ -20,7 +20,7 @@ _FACE_CELL_PX = 8
 
 CENTRE_CUES = ("off_centre_across", "off_centre_down", "off_centre_early")
 FRAMING_CUES = (*CENTRE_CUES, "camera_lead")
-"""These read the mind of whoever aimed the camera."""
+"""These depend on how the shot was framed."""
 _FACE_CUES = ("lasting_face", "large_face", "sure_face", "body")
 _APPEARANCE_CUES = ("itti_koch", "red", "yellow", "detail")
 _MOTION_CUES = ("rare_direction", "rare_speed", "speed", "lone_mover", "camera_lead")

@@ -54,7 +54,8 @@ class Predictor:
 
     Attributes:
         picture_size: The width and height at which `update` is quickest. It takes any.
-        glance: The latest step.
+        attention: The model that makes the map and moves the gaze.
+        step: Its latest step.
     """
 
     def __init__(
@@ -86,14 +87,14 @@ class Predictor:
 
         camera = Pinhole.from_fov(*self._small_size, math.radians(fov_deg))
         plugins = Plugins(load_cue(saliency), load_cue(cue), model)
-        self.mind = (
+        self.attention = (
             ViewerModel(ViewerSettings.parse(settings or {}, preset), camera, plugins)
             if preset == "viewer"
             else RobotModel(PRESETS[preset].updated(settings or {}, preset), camera, plugins)
         )
         self._cuts = CutDetector()
         self._gaze = GazeState()
-        self._time = self._glanced_at = -math.inf
+        self._time = self._stepped_at = -math.inf
 
     def update(self, image: Image, time: float) -> Prediction:
         """Take in the next uint8 RGB frame, shown at `time` seconds."""
@@ -105,14 +106,16 @@ class Predictor:
         working = resize(image, self._working_size)
         pictures = Pictures(image, working, resize(working, self._small_size))
         is_new_scene = self._cuts.update(pictures.small) or dt == math.inf
-        glance = self.mind.begin(pictures) if is_new_scene else self.mind.update(pictures, dt)
-        if glance is not None:
-            self.glance, self._glanced_at = glance, time
-            self._gaze = glance.gaze or GazeState(self._gaze.direction)
+        step = (
+            self.attention.begin(pictures) if is_new_scene else self.attention.update(pictures, dt)
+        )
+        if step is not None:
+            self.step, self._stepped_at = step, time
+            self._gaze = step.gaze or GazeState(self._gaze.direction)
 
-        gaze, grid = self._gaze, self.mind.grid
-        gliding_s = time - self._glanced_at if gaze.mode is Mode.PURSUIT else 0.0
+        gaze, grid = self._gaze, self.attention.grid
+        gliding_s = time - self._stepped_at if gaze.mode is Mode.PURSUIT else 0.0
         cell = grid.pixels(np.array(gaze.direction.advanced(gaze.velocity, gliding_s)), Pose())
         pixel = (cell + 0.5) / (grid.width, grid.height) * self._size - 0.5
         x, y = pixel.clip(0, self._size - 1).tolist()
-        return Prediction(time, x, y, gaze.mode, gaze.probabilities, self.glance.saliency)
+        return Prediction(time, x, y, gaze.mode, gaze.probabilities, self.step.saliency)

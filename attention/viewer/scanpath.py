@@ -22,15 +22,15 @@ _SURROUNDINGS = 0.07
 """A standard deviation, as a share of the picture's width."""
 _SHARPNESS = 0.1
 """How much a place's own saliency counts beside that of its surroundings, as an exponent."""
-_RESTLESS_S = 0.5
-"""The time constant with which a fixated target loses its worth; pursued, it lasts twice that."""
-_FLOW_DOUBT = 0.4
+_HABITUATION_S = 0.5
+"""The time constant with which a fixated target loses priority; pursued, it lasts twice that."""
+_FLOW_ERROR = 0.4
 """The error of flow, as a share of its speed."""
 _PATIENCE_S = 0.15
 
 
 class EyeSettings(GazeSettings):
-    """The gaze decision, with a person's restlessness in place of a robot's calm."""
+    """The gaze decision, set to change targets as often as a person does."""
 
     switch_ratio: float = Field(default=0.9, gt=0, le=1e6)
     least_saliency: float = Field(default=0.05, ge=0, le=1)
@@ -62,9 +62,9 @@ class Eye:
     def update(self, image: Image, saliency: Array, dt: float) -> GazeState:
         """Take one step on an RGB picture and its float32 map."""
         grid, held = self._grid, len(self._target)
-        worth = self._worth(saliency)
+        priority = self._priority(saliency)
         # With the target cut out, the rest of a face or a body still offers a place to go to.
-        elsewhere = worth.copy()
+        elsewhere = priority.copy()
         for cell in self._target.round().astype(int).tolist():
             cv2.circle(elsewhere, cell, _TARGET_RADIUS_CELLS, 0, cv2.FILLED)
         places = np.vstack((self._target, local_maxima(elsewhere, _PEAKS)[0]))
@@ -73,11 +73,11 @@ class Eye:
 
         directions, origins = grid.directions(np.stack((places, places - shifts)), Pose())
         velocities = (directions - origins) / dt
-        doubt = _FLOW_DOUBT * np.outer(np.hypot(*velocities.T), (dt, dt, 1, 1))
+        errors = _FLOW_ERROR * np.outer(np.hypot(*velocities.T), (dt, dt, 1, 1))
         columns, rows = places.round().astype(int).T
-        values = worth[rows, columns].astype(float)
-        values[:held] *= math.exp(min((self._hold_s - self._dwell_s) / _RESTLESS_S, 10))
-        candidates = Candidates(directions, velocities, values, half_sizes=0.0, doubt=doubt)
+        values = priority[rows, columns].astype(float)
+        values[:held] *= math.exp(min((self._hold_s - self._dwell_s) / _HABITUATION_S, 10))
+        candidates = Candidates(directions, velocities, values, half_sizes=0.0, doubt=errors)
         state = self._gaze.update(candidates, Pose(), dt, _PATIENCE_S)
 
         self._target = places[:held] if state.chosen is None else places[[state.chosen]]
@@ -85,7 +85,7 @@ class Eye:
         self._dwell_s = 0.0 if state.jumped else self._dwell_s + wear_s
         return state
 
-    def _worth(self, saliency: Array) -> Array:
+    def _priority(self, saliency: Array) -> Array:
         """Weigh each place by what the eye would take in from there, with peak 1."""
         saliency = unit_range(saliency)
         around = cv2.GaussianBlur(saliency, (0, 0), _SURROUNDINGS * self._grid.width)

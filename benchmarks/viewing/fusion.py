@@ -43,7 +43,7 @@ def example(clip):
         gaze, _ = clip.gaze_at(frame.time)
         if frame.time >= due and len(gaze):
             due = frame.time + EXAMPLE_EVERY_S
-            cues.append(predictor.mind.map.cues.reshape(-1, np.prod(shape)))
+            cues.append(predictor.attention.map.cues.reshape(-1, np.prod(shape)))
             shares.append(gaze_shares(gaze, shape))
     return Example(np.array(cues), np.array(shares, np.float32))
 

@@ -55,8 +55,8 @@ def study(clip, clips, weights, seconds):
         seen["robot"].append(robot.update(image, at))
         seen["static"].append(Prediction(at, np.nan, np.nan, Mode.FIXATION, (), itti_koch(image)))
         seen[CENTRE].append(Prediction(at, *middle, flat))
-        if paper.glance.motion is not None and at <= STILL_AT_S:
-            still = image, paper.glance.motion.conspicuity, seen["static"][-1].saliency
+        if paper.step.motion is not None and at <= STILL_AT_S:
+            still = image, paper.step.motion.conspicuity, seen["static"][-1].saliency
 
     scores, maxima = {("paper", "ms"): 1000 * spent / len(seen["paper"])}, {}
     for name, predictions in seen.items():
