@@ -11,7 +11,7 @@ import numpy as np
 
 from saccadia.hal.clock import VirtualClock
 from saccadia.hal.contracts import Aim
-from saccadia.hal.geometry import Pose, separation
+from saccadia.hal.geometry import AngularVelocity, Pose, separation
 from saccadia.hal.ptu.emulator.simulated_head import SimulatedHead
 from saccadia.hal.spec import RigSpec
 from saccadia.robot.calibration.calibration import calibrate
@@ -34,14 +34,15 @@ def pursue(spec, speed_deg_s, seed):
     rng, clock = np.random.default_rng(seed), VirtualClock()
     head = SimulatedHead(spec, clock, rng)
     bearing = rng.uniform(-0.3, 0.2)
-    velocity = Pose(*np.radians(speed_deg_s) * np.array([math.cos(bearing), math.sin(bearing)]))
+    heading = np.array([math.cos(bearing), math.sin(bearing)])
+    velocity = AngularVelocity(*np.radians(speed_deg_s) * heading)
     errors = []
     for time in np.arange(0, 3.5, 1 / FPS).tolist():
         clock.sleep_until(time)
         target = Pose.from_degrees(2, 1).advanced(velocity, time)
         seen = (rng.normal(0, NOISE) + np.array([*target, *velocity])).tolist()
         goal = spec.limits.reachable(Pose(*seen[:2]), head.state(time).pose)
-        head.aim(Aim(goal, Pose(*seen[2:]), time))
+        head.aim(Aim(goal, AngularVelocity(*seen[2:]), time))
         errors.append(math.degrees(separation(head.true_state(time).pose, target)))
     return errors[FPS:], head.health().commands_sent / 3.5
 

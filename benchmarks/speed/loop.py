@@ -103,7 +103,7 @@ def main(scenario, seeds):
             backend = SimBackend(spec, load_scenario(scenario).world, renderer="direct")
             steps = math.floor(env.seconds * spec.camera.fps)
             times, peak_mb = [], None
-            with GazeEnv(Rig(backend), lambda *_: 0.0, backend.truth) as direct:
+            with GazeEnv(Rig(backend), lambda *_: 0.0, backend) as direct:
                 for seed in range(seeds):
                     ours = episode(env, policy, seed, steps)
                     peak_mb = peak_mb or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

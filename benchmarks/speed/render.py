@@ -48,7 +48,7 @@ def row(label, world, size):
     times = []
     for renderer, seeds, steps in (("tiles", (0, 1, 2), STEPS), ("direct", (0,), DIRECT_STEPS)):
         backend = SimBackend(spec, world, renderer=renderer)
-        with GazeEnv(Rig(backend), lambda *_: 0.0, backend.truth) as env:
+        with GazeEnv(Rig(backend), lambda *_: 0.0, backend) as env:
             times += [episode(env, seed, steps) for seed in seeds]
     (first_reset, first), *repeats, (_, direct) = times
     reset, later = np.mean(repeats, axis=0)
