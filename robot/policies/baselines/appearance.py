@@ -21,21 +21,23 @@ _NARROWEST = 6.0
 """The most that a target's one side is taken to exceed its other."""
 _ZOOM_STEP, _MOST_ZOOM = 1.04, 5.0
 _PLACES_A_FRAME = 3
+_FIRST_SCORE = 0.4
+"""The score that is taken to be usual until the target's own is known."""
 
 
 class AppearanceSettings(FollowerSettings):
     """The settings of `appearance`."""
 
-    padding: float = Field(default=1.5, ge=0.5, le=6)
+    padding: float = Field(default=1.0, ge=0.5, le=6)
     """How much wider and taller than the target the searched patch is, in sizes."""
     colour_share: float = Field(default=0.3, ge=0, le=1)
     """The colour histogram's share of the vote, against the correlation filter's."""
     memory_s: float = Field(default=3.0, gt=0)
     """The time constant with which the target's looks are learnt anew."""
-    least_score: float = Field(default=0.3, ge=0, le=1)
-    """Under this, the target is hidden: nothing is learnt, and the head coasts."""
-    found_score: float = Field(default=0.45, ge=0, le=1)
-    """Over this, a match anywhere in the picture is taken for a lost target."""
+    hidden_share: float = Field(default=0.45, ge=0, le=1)
+    """Under this share of the usual score the target is hidden, so the head coasts."""
+    found_share: float = Field(default=0.7, ge=0, le=2)
+    """Over this share, a match anywhere in the picture is taken for a lost target."""
 
 
 class AppearancePolicy(BoxFollower):
@@ -62,6 +64,7 @@ class AppearancePolicy(BoxFollower):
         sides = self._camera.width, self._camera.height
         self._places = cycle(product(*(np.arange(min(step, s) / 2, s, step) for s in sides)))
         patch = self._patch(view, box.direction(self._camera, view.frame_pose), self._zoom)
+        self._usual_score = _FIRST_SCORE
         self._staple = Staple(patch, target, self.settings.colour_share)
 
     def locate(self, view: View, expected: Pose, is_lost: bool) -> Pose | None:
@@ -74,10 +77,11 @@ class AppearancePolicy(BoxFollower):
             zoom = min(max(self._zoom * next(self._zooms), 1 / _MOST_ZOOM), _MOST_ZOOM)
             tries = [(expected, self._zoom), (expected, zoom)]
         score, direction, zoom = max(self._match(view, *one) for one in tries)
-        if score < (settings.found_score if is_lost else settings.least_score):
+        if score < self._usual_score * (settings.found_share if is_lost else settings.hidden_share):
             return None
         self._zoom = math.sqrt(self._zoom * zoom)
         rate = -math.expm1(-view.dt / settings.memory_s)
+        self._usual_score += rate * (score - self._usual_score)
         self._staple.learn(self._patch(view, direction, self._zoom), rate)
         return direction
 

@@ -50,6 +50,11 @@ class DirectionFilter:
         variance: Array = self._filter.P.diagonal()[:2]
         return variance
 
+    @property
+    def unseen_s(self) -> float:
+        """How long before `time` the last measurement was."""
+        return self.time - self.measured_at
+
     def predict(self, time: float, agility: float) -> None:
         """Advance to `time`. In a second, the rate of pan wanders by about `agility`."""
         if (dt := time - self.time) <= 0:

@@ -1,5 +1,6 @@
 """The baseline `kalman`: motion blobs or a detector's boxes, Kalman tracks, and one target."""
 
+import math
 from collections import deque
 
 import cv2
@@ -93,7 +94,7 @@ class KalmanPolicy(Policy):
         self._tracks.update(found, result.time)
 
     def _follow(self, kept: KalmanTrack, view: View) -> Decision:
-        unseen_s = kept.filter.time - kept.filter.measured_at
+        unseen_s = kept.filter.unseen_s
         aim = kept.filter.aim(self.time)
         if unseen_s <= self._rules.patience_s:
             return pursue(aim, view, f"told to follow track {kept.id}", kept.id)
@@ -102,21 +103,26 @@ class KalmanPolicy(Policy):
         return self._go_home(view, f"lost track {kept.id}")
 
     def _choose(self, view: View) -> KalmanTrack | None:
-        tracks, still_s = self._tracks, self._rules.still_s
-        target = self._target if self._target in tracks.tracks else None
-        if target is not None and self.time - target.moved_at < still_s:
-            return target
-        seen = [
-            track
-            for track in tracks.tracks
-            if tracks.is_confirmed(track) and track.filter.measured_at == track.filter.time
-        ]
-        candidates = [track for track in seen if self.time - track.moved_at < still_s]
+        eligible = list(filter(self._is_eligible, self._tracks.tracks))
+        candidates = [t for t in eligible if self.time - t.moved_at < self._rules.still_s]
+        # What a detector finds is wanted even when it stands still. A still blob is clutter.
         if not candidates and self.detector is not None:
-            # What a detector finds is wanted even when it stands still. A still blob is clutter.
-            candidates = [target] if target else seen
+            candidates = eligible
+        if self._target in candidates:
+            return self._target
+        seen = [track for track in candidates if not track.filter.unseen_s]
+        # Of two that are as near, the larger wins.
         return min(
-            candidates, key=lambda t: separation(t.filter.direction, view.pose), default=None
+            seen, key=lambda t: separation(t.filter.direction, view.pose) - t.size, default=None
+        )
+
+    def _is_eligible(self, track: KalmanTrack) -> bool:
+        direction = track.filter.direction
+        return (
+            self._tracks.is_confirmed(track)
+            and track.filter.unseen_s <= self._rules.leave_s
+            and track.size >= math.radians(self._rules.least_size_deg)
+            and separation(self.context.rig.limits.in_range(direction), direction) <= track.size
         )
 
     def _go_home(self, view: View, why: str) -> Decision:

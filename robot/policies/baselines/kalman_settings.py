@@ -11,13 +11,13 @@ from saccadia.hal.support.settings import Settings, merge
 class BlobSettings(Settings):
     """How motion is found."""
 
-    threshold: float = Field(default=12.0, gt=0, le=255)
+    threshold: float = Field(default=8.0, gt=0, le=255)
     """The change in grey level that counts as motion."""
     lag_s: float = Field(default=0.07, ge=0, le=1)
     """How much older the picture is that each is compared with. Slow things need longer."""
     merge_deg: float = Field(default=1.5, ge=0, le=20)
     """Changed pixels this close together belong to one blob."""
-    smallest_deg2: float = Field(default=1.5, ge=0)
+    smallest_deg2: float = Field(default=3.0, ge=0)
     """Blobs of less area are noise."""
 
 
@@ -38,9 +38,13 @@ class TrackSettings(Settings):
     """How long an unseen thing is taken to go on moving."""
     patience_s: float = Field(default=1.0, gt=0, le=60)
     """A track that goes unseen for this long is deleted, unless it is to be followed."""
-    confirm_s: float = Field(default=0.15, ge=0, le=60)
+    confirm_s: float = Field(default=0.1, ge=0, le=60)
     """A track must be seen for this long to be a target."""
-    least_travel_deg: float = Field(default=1.5, ge=0, le=90)
+    least_size_deg: float = Field(default=3.5, ge=0, le=90)
+    """A smaller track is no target, which keeps the head from chasing snow and insects."""
+    leave_s: float = Field(default=0.25, ge=0, le=60)
+    """A target that goes unseen for this long is left, unless it is to be followed."""
+    least_travel_deg: float = Field(default=0.7, ge=0, le=90)
     """A track is a mover once it has gone this far from where it last was one."""
     still_s: float = Field(default=2.0, gt=0, le=1e6)
     """After this long with no such travel, a target is left if there is a mover."""
@@ -55,10 +59,17 @@ class KalmanSettings(Settings):
     on_blobs: TrackSettings = TrackSettings()
     """With no detector."""
     on_boxes: TrackSettings = TrackSettings(
-        noise=0.08, agility=2.5, size_noise=0.25, colour_weight=6.0, gate=10.0
+        noise=0.08,
+        agility=2.5,
+        size_noise=0.25,
+        colour_weight=6.0,
+        gate=10.0,
+        confirm_s=0.15,
+        least_size_deg=0.0,
+        least_travel_deg=1.5,
     )
     """With a detector."""
-    home_after_s: float = Field(default=1.0, ge=0)
+    home_after_s: float = Field(default=0.3, ge=0)
     """With no target for this long, the head goes home."""
     wait_s: float = Field(default=4.0, ge=0)
     """It waits this long where it lost someone whom it is to follow, then looks from home."""

@@ -61,6 +61,11 @@ class KalmanTrack:
     moved_at: float = -math.inf
     hits: int = 1
 
+    @property
+    def size(self) -> float:
+        """The geometric mean of its sides."""
+        return math.sqrt(self.sides.prod())
+
 
 class KalmanTracks:
     """Matches each picture's boxes to tracks, one to one."""
@@ -100,7 +105,7 @@ class KalmanTracks:
         self._recognise(time)
 
     def _agility(self, track: KalmanTrack) -> float:
-        return self._settings.agility * math.sqrt(track.sides.prod())
+        return self._settings.agility * track.size
 
     def _noise(self, sides: Array) -> Array:
         return self._settings.noise * sides + _LEAST_NOISE

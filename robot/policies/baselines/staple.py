@@ -27,7 +27,7 @@ class Match(NamedTuple):
 
     pixel: Array
     score: float
-    """About 1 for a perfect match, and under a third for none."""
+    """About 1 for a perfect match, and 0 for none."""
 
 
 class Staple:
