@@ -23,12 +23,12 @@ from .robot.policies.policy import Decision as Decision
 from .robot.policies.policy import Event as Event
 from .robot.policies.policy import Policy as Policy
 from .robot.policies.policy import PolicyContext as PolicyContext
-from .scenarios.benchmark.metrics import Metrics as Metrics
 from .scenarios.envs import make_env as make_env
 from .scenarios.eyetracking.gaze_files import read_gaze as read_gaze
 from .scenarios.eyetracking.gaze_model import fit_gaze as fit_gaze
 from .scenarios.eyetracking.gaze_model import label_file as label_file
 from .scenarios.eyetracking.gaze_model import label_gaze as label_gaze
+from .scenarios.metrics.summary import Metrics as Metrics
 from .scenarios.registry import make_policy as make_policy
 from .scenarios.runs.replay import replay as replay
 from .scenarios.runs.run import run as run

@@ -126,7 +126,7 @@ _BUILTIN = {
 
 
 def _own_policy(factory: Callable[..., Any]) -> PolicyEntry:
-    depth = _needs(factory).senses.depth
+    depth = _needs(factory).observations.depth
     return PolicyEntry("Your own.", "", depth=depth, factory=factory, takes_detector=True)
 
 

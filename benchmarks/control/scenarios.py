@@ -14,10 +14,10 @@ import numpy as np
 from benchmarks.control.probes import PROBES
 from saccadia.commands._options.common import given_settings, overrides
 from saccadia.scenarios.benchmark.episode import play
-from saccadia.scenarios.benchmark.metrics import Metrics
 from saccadia.scenarios.benchmark.planning import plan_episodes
 from saccadia.scenarios.benchmark.tables import ReportTable
 from saccadia.scenarios.benchmark.workers import Failure, run_jobs
+from saccadia.scenarios.metrics.summary import Metrics
 from saccadia.scenarios.reporting.output import progress_bar
 
 # Each figure: its label, scenario, samples, how they are pooled, and a scale.

@@ -14,8 +14,8 @@ from saccadia.hal.geometry import Pose, separation
 from saccadia.hal.ptu.emulator.emulated_head import EmulatedHead
 from saccadia.hal.spec import RigSpec
 from saccadia.robot.calibration.calibration import calibrate
-from saccadia.scenarios.benchmark.metrics import Metrics
 from saccadia.scenarios.envs import make_env
+from saccadia.scenarios.metrics.summary import Metrics
 from saccadia.scenarios.registry import make_policy
 from saccadia.scenarios.scenario import load_scenario
 from saccadia.sim.backend import SimBackend

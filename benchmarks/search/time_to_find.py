@@ -15,8 +15,8 @@ from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import saccadia
-from saccadia.scenarios.benchmark.metrics import FOUND_SHARE
 from saccadia.scenarios.criteria import DwellTimer, available, in_fovea
+from saccadia.scenarios.metrics.summary import FOUND_SHARE
 
 SCENARIOS = ("clutter-search", "open-search", "shelf-search", "park-search")
 LONGEST_S = 200

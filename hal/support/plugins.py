@@ -45,6 +45,11 @@ def is_reference(name: object) -> TypeGuard[str]:
     return isinstance(name, str) and _REFERENCE.fullmatch(name) is not None
 
 
+def module_of(reference: str) -> str:
+    """Return the module of a `module:factory`."""
+    return reference.partition(":")[0]
+
+
 def load_callable(reference: str) -> Callable[..., Any]:
     """Import the callable that `reference` names."""
     if not is_reference(reference):

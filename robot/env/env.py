@@ -86,7 +86,7 @@ class GazeEnv(gym.Env[Observation, Array]):
         if options.depth:
             entries["depth"] = depth_space(camera.width, camera.height)
         self._has_depth, self._camera = options.depth, camera.pinhole
-        self._senses = OptionalObservations(rig.spec, options, spaces.Dict(entries))
+        self._observations = OptionalObservations(rig.spec, options, spaces.Dict(entries))
         self.metadata = self.metadata | {"render_fps": camera.fps}
         self.task = task
         self.info: Info = {}
@@ -94,7 +94,7 @@ class GazeEnv(gym.Env[Observation, Array]):
         self.rig = rig
         self.seconds = seconds
         self.render_mode = render_mode
-        self.observation_space = self._senses.space
+        self.observation_space = self._observations.space
         self.action_space = action_space()
         self._reward = reward
         self._truth, self._has_labels, self._image_size = truth, labels, options.image_size
@@ -110,13 +110,13 @@ class GazeEnv(gym.Env[Observation, Array]):
         super().reset(seed=seed)
         self._frame = self.rig.reset(self.np_random)
         self._started_at = self.rig.time
-        self._senses.reset()
+        self._observations.reset()
         if hasattr(self._reward, "reset"):
             self._reward.reset()
         observation, info = self._report(Aim(self.rig.state().pose), 1 / self.rig.spec.camera.fps)
         if self._truth is not None and (box := self._truth.follow_box()):
             info["follow_box"] = self._scaled(box)
-        return self._senses(observation), info
+        return self._observations(observation), info
 
     def step(self, action: Array) -> tuple[Observation, float, bool, bool, Info]:
         """Aim the head, and wait for the next frame."""
@@ -131,7 +131,7 @@ class GazeEnv(gym.Env[Observation, Array]):
         if self.seconds is not None:
             ended |= info["t"] >= self.seconds - 1e-6
         reward = float(self._reward(observation, action, info))
-        return self._senses(observation), reward, False, ended, info
+        return self._observations(observation), reward, False, ended, info
 
     def render(self) -> Image | None:
         """Return the camera's latest picture."""

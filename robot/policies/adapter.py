@@ -107,8 +107,8 @@ def adapt_policy(
     factory: Callable[..., Any], needs: Needs, context: PolicyContext, settings: Mapping[str, Any]
 ) -> Policy:
     """Build a user's policy so that it takes the observations of `context`."""
-    senses = OptionalObservations(context.rig, needs.senses, context.observation_space)
-    stand_in = _StandIn(senses, context.action_space)
+    observations = OptionalObservations(context.rig, needs.observations, context.observation_space)
+    stand_in = _StandIn(observations, context.action_space)
     env: gym.Env[Any, Any] = stand_in
     for wrap in needs.wrappers:
         env = wrap(env)
@@ -116,31 +116,31 @@ def adapt_policy(
     act = call_factory(factory, "policy", shown, options=settings)
     if not callable(act):
         raise InputError(f"a policy's factory must return a callable, not {act!r:.60}")
-    if env is stand_in and senses.space == context.observation_space:
+    if env is stand_in and observations.space == context.observation_space:
         return act if isinstance(act, Policy) else CallablePolicy(context, act)
-    return CallablePolicy(context, _Relay(env, stand_in, act), needs.senses.image_size)
+    return CallablePolicy(context, _Relay(env, stand_in, act), needs.observations.image_size)
 
 
 class _StandIn(gym.Env[Observation, Array]):
     """An env with the real one's spaces, no reward and an empty info."""
 
-    def __init__(self, senses: OptionalObservations, action_space: gym.Space[Any]) -> None:
-        self.observation_space = senses.space
+    def __init__(self, observations: OptionalObservations, action_space: gym.Space[Any]) -> None:
+        self.observation_space = observations.space
         self.action_space = action_space
         self.latest: Observation = {}
-        self._senses = senses
+        self._observations = observations
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        self._senses.reset()
-        return self._senses(self.latest), {}
+        self._observations.reset()
+        return self._observations(self.latest), {}
 
     def step(self, action: Array) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         caller = getcurrent().parent
         assert caller is not None
         caller.switch(action)
-        return self._senses(self.latest), 0.0, False, False, {}
+        return self._observations(self.latest), 0.0, False, False, {}
 
 
 class _Relay:

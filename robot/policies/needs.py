@@ -16,7 +16,7 @@ _Factory = TypeVar("_Factory", bound=Callable[..., Any])
 class Needs:
     """The observation options and the wrappers that a policy was made for."""
 
-    senses: ObservationOptions = field(default_factory=ObservationOptions)
+    observations: ObservationOptions = field(default_factory=ObservationOptions)
     wrappers: tuple[Wrapper, ...] = ()
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
-from saccadia.hal.support.plugins import is_reference
+from saccadia.hal.support.plugins import is_reference, module_of
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _IMPORTERS = {"import_module", "__import__"}
@@ -109,4 +109,4 @@ def modules_named(settings: object) -> list[str]:
         return modules_named(list(settings.values()))
     if isinstance(settings, list | tuple):
         return [name for value in settings for name in modules_named(value)]
-    return [settings.partition(":")[0]] if is_reference(settings) else []
+    return [module_of(settings)] if is_reference(settings) else []

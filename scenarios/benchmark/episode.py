@@ -17,13 +17,13 @@ from threadpoolctl import threadpool_limits
 
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.files import files_named
-from saccadia.hal.support.plugins import is_reference
+from saccadia.hal.support.plugins import is_reference, module_of
 from saccadia.robot.env.env import GazeEnv, Info
 from saccadia.robot.loop import Step, closed_loop
 from saccadia.scenarios.benchmark.dependencies import mesh_materials, modules_named, own_modules
-from saccadia.scenarios.benchmark.metrics import Metrics
 from saccadia.scenarios.env_settings import EnvSettings
 from saccadia.scenarios.envs import build_env
+from saccadia.scenarios.metrics.summary import Metrics
 from saccadia.scenarios.registry import POLICIES, env_options, make_policy
 from saccadia.scenarios.scenario import Scenario
 
@@ -76,7 +76,7 @@ class Episode:
 
     def _named_modules(self) -> list[Path]:
         return [
-            Path(inspect.getfile(importlib.import_module(reference.partition(":")[0])))
+            Path(inspect.getfile(importlib.import_module(module_of(reference))))
             for reference in (self.policy, self.options.get("saliency"), self.options.get("cue"))
             if is_reference(reference)
         ]

@@ -11,8 +11,8 @@ from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.redact import redact
 from saccadia.scenarios.benchmark.episode import Episode, score
 from saccadia.scenarios.benchmark.journal import Result, append_journal, read_journal
-from saccadia.scenarios.benchmark.metrics import METRICS
 from saccadia.scenarios.benchmark.workers import Failure, connect, run_jobs
+from saccadia.scenarios.metrics.summary import METRICS
 from saccadia.scenarios.reporting.output import (
     TableWriter,
     check_folder,

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from saccadia.scenarios.benchmark.evaluation import Evaluation
-from saccadia.scenarios.benchmark.metrics import METRICS, TASK_METRICS
 from saccadia.scenarios.benchmark.standings import Standings
 from saccadia.scenarios.benchmark.suites import Suite, split_into_suites
 from saccadia.scenarios.benchmark.tables import (
@@ -19,6 +18,7 @@ from saccadia.scenarios.benchmark.tables import (
     scenarios_table,
 )
 from saccadia.scenarios.benchmark.verdicts import deciding, sample_note, verdicts
+from saccadia.scenarios.metrics.summary import METRICS, TASK_METRICS
 from saccadia.scenarios.reporting.page import Page
 
 _MOST_FAILURES = 50

@@ -8,8 +8,8 @@ import math
 from typing import NamedTuple
 
 from saccadia.scenarios.benchmark.intervals import Interval
-from saccadia.scenarios.benchmark.metrics import FOUND_SHARE, METRICS
 from saccadia.scenarios.benchmark.suites import Pool, Suite
+from saccadia.scenarios.metrics.summary import FOUND_SHARE, METRICS
 
 _NOTHING = Interval(math.nan, math.nan)
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from saccadia.scenarios.benchmark.episode import Episode, is_one_for_each_person
 from saccadia.scenarios.benchmark.evaluation import Evaluation
 from saccadia.scenarios.benchmark.intervals import Interval, Scores, interval, stratified
-from saccadia.scenarios.benchmark.metrics import TASK_METRICS
+from saccadia.scenarios.metrics.summary import TASK_METRICS
 from saccadia.scenarios.registry import detector_settings
 from saccadia.scenarios.scenario import Scenario
 

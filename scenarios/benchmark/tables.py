@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from saccadia.scenarios.benchmark.metrics import METRICS
 from saccadia.scenarios.benchmark.standings import Standings
 from saccadia.scenarios.benchmark.suites import Pool, Suite
+from saccadia.scenarios.metrics.summary import METRICS
 
 _SIZE = "rests on"
 _BOLD = "Bold is shown to beat every rival, by paired 95% intervals."

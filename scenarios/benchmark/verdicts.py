@@ -3,9 +3,9 @@
 import math
 
 from saccadia.scenarios.benchmark.intervals import Interval
-from saccadia.scenarios.benchmark.metrics import METRICS, TASK_METRICS
 from saccadia.scenarios.benchmark.standings import Standings
 from saccadia.scenarios.benchmark.suites import Suite
+from saccadia.scenarios.metrics.summary import METRICS, TASK_METRICS
 
 
 def deciding(suite: Suite) -> Standings | None:

@@ -8,7 +8,7 @@ from typing import Any
 from saccadia.robot.live.console import zones_of
 from saccadia.robot.live.thumbnails import data_uri
 from saccadia.robot.policies.policy import Policy
-from saccadia.scenarios.benchmark.metrics import FOUND_SHARE, METRICS
+from saccadia.scenarios.metrics.summary import FOUND_SHARE, METRICS
 from saccadia.scenarios.reporting.page import Page
 from saccadia.scenarios.runs import charts
 from saccadia.scenarios.runs.report_buffer import ReportBuffer

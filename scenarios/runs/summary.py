@@ -15,7 +15,7 @@ from saccadia.hal.support.files import write_atomically
 from saccadia.hal.support.redact import redact
 from saccadia.robot.env.env import GazeEnv
 from saccadia.robot.loop import Step
-from saccadia.scenarios.benchmark.metrics import Metrics
+from saccadia.scenarios.metrics.summary import Metrics
 from saccadia.scenarios.runs.settings import RUN_FORMAT
 
 _FAULTS_KEPT = 100

@@ -15,8 +15,8 @@ from samples import FORMATS
 from saccadia.hal.support.errors import InputError
 from saccadia.scenarios.benchmark.evaluation import evaluate
 from saccadia.scenarios.benchmark.journal import Result, append_journal, read_journal
-from saccadia.scenarios.benchmark.metrics import METRICS
 from saccadia.scenarios.benchmark.planning import plan_episodes
+from saccadia.scenarios.metrics.summary import METRICS
 
 SCENARIO = """
 name = "=<script>alert(1)</script>"

@@ -6,7 +6,7 @@ import pytest
 
 from saccadia.hal.geometry import Pose
 from saccadia.hal.limits import Limits
-from saccadia.scenarios.benchmark.metrics import METRICS, Metrics
+from saccadia.scenarios.metrics.summary import METRICS, Metrics
 from saccadia.sim.truth import Truth, TruthTarget
 
 

@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple
 from saccadia.hal.geometry import Pose
 from saccadia.hal.limits import Limits
 from saccadia.robot.loop import Step
-from saccadia.scenarios.benchmark.follow_metrics import FollowMetrics
-from saccadia.scenarios.benchmark.path_metrics import FalseTargets, PathMetrics
-from saccadia.scenarios.benchmark.target_metrics import FOUND_SHARE as FOUND_SHARE
-from saccadia.scenarios.benchmark.target_metrics import SearchMetrics, TrackingMetrics
+from saccadia.scenarios.metrics.follow import FollowMetrics
+from saccadia.scenarios.metrics.path import FalseTargets, PathMetrics
+from saccadia.scenarios.metrics.targets import FOUND_SHARE as FOUND_SHARE
+from saccadia.scenarios.metrics.targets import SearchMetrics, TrackingMetrics
 
 
 class Metric(NamedTuple):

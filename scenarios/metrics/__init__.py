@@ -1,0 +1,1 @@
+"""How an episode is scored from ground truth, for `run` and `eval` alike."""
