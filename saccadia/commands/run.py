@@ -84,7 +84,7 @@ def command(out: Path, live: bool, listen: str | None, show: bool, **options: An
         click.echo(f"saccadia: interrupted; the results so far are in {out}", err=True)
         raise click.exceptions.Exit(130) from None
     for label, value in headlines(summary).items():
-        click.echo(f"{label:<18}{value}")
-    click.echo(f"{'Results':<18}{out / REPORT if options['report'] else out}")
+        click.echo(f"{label:<21}{value}")
+    click.echo(f"{'Results':<21}{out / REPORT if options['report'] else out}")
     if show and options["report"] and not (listen or live):
         click.launch((out / REPORT).resolve().as_uri())

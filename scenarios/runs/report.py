@@ -8,7 +8,7 @@ from typing import Any
 from saccadia.robot.live.console import zones_of
 from saccadia.robot.live.thumbnails import data_uri
 from saccadia.robot.policies.policy import Policy
-from saccadia.scenarios.metrics.summary import FOUND_SHARE, METRICS
+from saccadia.scenarios.metrics.summary import FOUND_SHARE, METRICS, TASK_METRICS
 from saccadia.scenarios.reporting.page import Page
 from saccadia.scenarios.runs import charts
 from saccadia.scenarios.runs.report_buffer import ReportBuffer
@@ -26,12 +26,12 @@ def write_report(
 ) -> None:
     """Write the page for a run of at least one step."""
     settings = summary["settings"]
-    page = Page(summary["name"], describe(settings))
+    page = Page(summary["name"], describe(settings, summary["followed"]))
     if summary["status"] != "finished":
         cause = summary["error"] or "it was interrupted"
         page.text(f"This run stopped after {summary['seconds']:.1f} s: {cause}.", warning=True)
     page.tiles(headlines(summary))
-    _add_player(page, history, policy, webm)
+    _add_player(page, history, policy, webm, _caption(summary))
     add_search_figures(page, policy)
     _add_figures(page, summary)
     page.heading("Repeat this run")
@@ -50,12 +50,17 @@ def headlines(summary: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
-def describe(settings: Mapping[str, Any]) -> str:
-    """Say in a line what a run's stored settings are."""
+def describe(settings: Mapping[str, Any], followed: int | None = None) -> str:
+    """Say in a line what a run's stored settings are, and which id it was told to follow."""
     policy, camera = settings["policy"], settings["rig"]["camera"]
+    whom = None if followed is None else f"id {followed}"
+    if whom is None and (box := settings["follow_box"]):
+        whom = "the box " + ",".join(f"{side:g}" for side in box)
     parts = (
         f"Policy {policy['name']}",
         policy["preset"] and f"preset {policy['preset']}",
+        policy.get("detector") and f"detector {policy['detector']}",
+        whom and f"told to follow {whom}",
         f"{camera['width']}×{camera['height']} at {camera['fps']:.3g} fps",
         f"{camera['fov_deg']:.3g}° wide",
         settings["ptu"] and f"head {settings['ptu']}",
@@ -64,7 +69,21 @@ def describe(settings: Mapping[str, Any]) -> str:
     return " · ".join(filter(None, parts))
 
 
-def _add_player(page: Page, history: ReportBuffer, policy: Policy, webm: bytes) -> None:
+def _caption(summary: Mapping[str, Any]) -> str:
+    caption = (
+        "In the camera's view, the ring is where the policy aims, and the cross is where the head"
+        " points."
+    )
+    if summary["task"] is not None:
+        caption += " The figures score the cross."
+    if summary["followed"] is not None:
+        caption += f" The light blue box is id {summary['followed']}, from ground truth."
+    return caption
+
+
+def _add_player(
+    page: Page, history: ReportBuffer, policy: Policy, webm: bytes, caption: str
+) -> None:
     times, poses_deg, probabilities = history.samples()
     scan_path = charts.scan_path(poses_deg, probabilities)
     shots = [
@@ -77,7 +96,6 @@ def _add_player(page: Page, history: ReportBuffer, policy: Policy, webm: bytes) 
         }
         for shot in history.shots
     ]
-    caption = "In the camera's view, the ring is the gaze and the cross is where the head points."
     if (start := history.shots[0].time) > 0:
         caption += f" The video holds the end of the run, from {start:,.0f} s on."
     page.add(
@@ -109,7 +127,10 @@ def _add_figures(page: Page, summary: Mapping[str, Any]) -> None:
 
 
 def _measured(summary: Mapping[str, Any]) -> dict[str, str]:
-    values = {key: value for key, value in summary["metrics"].items() if value is not None}
+    """Return the metrics that apply, by label, with the task's main ones first."""
+    metrics = summary["metrics"]
+    order = (*TASK_METRICS.get(summary["task"], ()), *metrics)
+    values = {key: metrics[key] for key in order if metrics[key] is not None}
     shown = {key: _with_unit(value, METRICS[key].unit) for key, value in values.items()}
     if "time_to_find_s" in values and values["targets_seen"] < FOUND_SHARE:
         shown["time_to_find_s"] = "not reached"

@@ -18,6 +18,9 @@ _MOST_SAMPLES = 2400
 _SHOT_GAP_S = 0.025
 _SHOT_SIDE = 480
 
+Corners = tuple[float, float, float, float]
+"""A box's left, top, right and bottom, as shares of the picture."""
+
 
 class BufferedFrame(NamedTuple):
     """One frame of the report's video, not yet drawn."""
@@ -27,6 +30,8 @@ class BufferedFrame(NamedTuple):
     jpeg: bytes
     overlay: Overlay
     reason: str
+    followed: Corners | None = None
+    """The true box of the one to follow, if it is in the picture."""
 
 
 class ReportBuffer:
@@ -40,8 +45,8 @@ class ReportBuffer:
         self._steps = 0
         self._next_shot = -math.inf
 
-    def add(self, step: Step) -> None:
-        """Take the run's next step."""
+    def add(self, step: Step, followed: Corners | None = None) -> None:
+        """Take the run's next step, and where the one to follow is in its picture."""
         view, decision = step.view, step.decision
         if self._steps % self._stride == 0:
             self._samples.append((step.time, *view.pose.degrees(), *decision.mode_probabilities))
@@ -53,7 +58,8 @@ class ReportBuffer:
             self._next_shot = step.time + _SHOT_GAP_S
             jpeg = to_jpeg(shrunk(view.image, _SHOT_SIDE), 88)
             overlay = Overlay.of(step, self.camera)
-            self.shots.append(BufferedFrame(step.time, view.pose, jpeg, overlay, decision.reason))
+            shot = BufferedFrame(step.time, view.pose, jpeg, overlay, decision.reason, followed)
+            self.shots.append(shot)
 
     def samples(self) -> tuple[Array, Array, Array]:
         """Return n times, n × 2 pan and tilt in degrees, and n × 3 mode probabilities."""

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from saccadia.attention.modes import Mode
+from saccadia.robot.env.env import GazeEnv
 from saccadia.robot.loop import Step
 from saccadia.robot.policies.policy import Policy
 from saccadia.scenarios.reporting.output import TableWriter, progress_bar
 from saccadia.scenarios.runs.report import write_report
-from saccadia.scenarios.runs.report_buffer import ReportBuffer
+from saccadia.scenarios.runs.report_buffer import Corners, ReportBuffer
 from saccadia.scenarios.runs.setup import Setup
 from saccadia.scenarios.runs.summary import Summary
 from saccadia.scenarios.runs.video import pictures, to_webm
@@ -31,6 +32,17 @@ def result_names(policy_name: str) -> tuple[str, ...]:
 
 def _maps(policy_name: str) -> bool:
     return policy_name.lower() == "search"
+
+
+def _followed_corners(env: GazeEnv) -> Corners | None:
+    """Return the true box of the one to follow, in the camera's latest picture."""
+    if (followed := getattr(env.info.get("truth"), "followed", None)) is None:
+        return None
+    width, height = env.rig.spec.camera.width, env.rig.spec.camera.height
+    for box in env.boxes():
+        if box.id == followed:
+            return box.x / width, box.y / height, (box.x + box.w) / width, (box.y + box.h) / height
+    return None
 
 
 class OutputOptions(NamedTuple):
@@ -67,7 +79,8 @@ class Results:
         self._history = ReportBuffer(rig.camera.pinhole)
         self._takers: list[Callable[[Step], None]] = [self.summary.add]
         if wanted.report:
-            self._takers.append(self._history.add)
+            self._env, self._followed = setup.env, _followed_corners(setup.env)
+            self._takers.append(self._keep_for_report)
         # A run that is killed still leaves its settings.
         self.summary.write(folder / SUMMARY)
         with ExitStack() as files:
@@ -102,6 +115,11 @@ class Results:
             # If the disk is what failed, the first error is the one to tell.
             with suppress(OSError) if error else nullcontext():
                 self._complete()
+
+    def _keep_for_report(self, step: Step) -> None:
+        # The env has moved on to the next step's picture.
+        self._history.add(step, self._followed)
+        self._followed = _followed_corners(self._env)
 
     def _complete(self) -> None:
         self.summary.write(self._folder / SUMMARY)

@@ -37,6 +37,8 @@ class Summary:
             "saccadia": version("saccadia"),
             "name": name,
             "started": datetime.now(UTC).isoformat(timespec="seconds"),
+            "task": env.task,
+            "followed": getattr(env.info.get("truth"), "followed", None),
         }
         self._stored = stored
         self._metrics = Metrics(env.rig.spec.limits, env.task)

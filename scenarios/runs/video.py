@@ -19,6 +19,7 @@ Outside = Callable[[float, Pose, tuple[int, int]], Image]
 
 _PANE = (528, 396)
 _GUTTER = 8
+_FOLLOWED_COLOUR = (0, 229, 255)
 _OUTSIDE_SHARE = 0.25
 """The most time spent on the outside view, as a share of the time that it shows."""
 _MILLISECOND = Fraction(1, 1000)
@@ -35,6 +36,9 @@ def pictures(
         image = cv2.imdecode(np.frombuffer(shot.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
         assert image is not None
         picture = shot.overlay.draw(image, size)
+        if shot.followed is not None:
+            start, end = np.rint(np.reshape(shot.followed, (2, 2)) * size).astype(int).tolist()
+            cv2.rectangle(picture, start, end, _FOLLOWED_COLOUR, 2)
         if worlds is not None:
             border = (margin, margin, 0, _GUTTER)
             picture = cv2.copyMakeBorder(picture, *border, cv2.BORDER_CONSTANT, value=(255,) * 3)
