@@ -1,11 +1,13 @@
 """Finds and builds a detector by name."""
 
+import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
 from saccadia.hal.clock import VirtualClock
 from saccadia.hal.support.errors import InputError, unknown
-from saccadia.hal.support.plugins import Registry, call_factory
+from saccadia.hal.support.plugins import Registry
 from saccadia.robot.detectors.feed import RunningFeed
 from saccadia.robot.detectors.output import Detector
 from saccadia.robot.detectors.settings import DetectorSettings
@@ -46,8 +48,18 @@ def _simulated(request: DetectorRequest) -> Detector:
 
 
 def _own_detector(factory: Callable[..., Any]) -> _Builder:
+    try:
+        with suppress(ValueError):  # Compiled code may have no signature.
+            inspect.signature(factory).bind()
+    except TypeError:
+        name = getattr(factory, "__name__", "detect")
+        raise InputError(
+            f"a detector's factory takes no arguments, and {name} needs some: if it is the detector"
+            f" itself, name a function that returns it, such as `def make(): return {name}`"
+        ) from None
+
     def build(request: DetectorRequest) -> Detector:
-        detector: Detector = call_factory(factory, "detector", options={})
+        detector: Detector = factory()
         if not callable(detector):
             raise InputError(f"{request.name} must return a callable, not {detector!r:.60}")
         return detector

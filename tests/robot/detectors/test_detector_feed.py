@@ -106,6 +106,7 @@ def test_faces_takes_a_picture_of_any_size(env):
         ({"detector": "hf:folder"}, "needs the extra `detect`"),
         ({"detector": "hf:owner/model"}, "needs the extra `detect`"),
         ({"detector": "builtins:dict"}, "must return a callable"),
+        ({"detector": "numpy:flipud"}, r"def make\(\): return flipud"),
         ({"detector": "faces", "classes": ["person"]}, "unknown class 'person'"),
         ({"detector": "faces", "detector_hz": 0}, "detector_hz"),
         ({"classes": ["person"]}, "classes needs a detector"),
