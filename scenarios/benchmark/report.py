@@ -79,6 +79,9 @@ def _warnings(evaluation: Evaluation) -> list[str]:
             f"No result for {missing} of {planned} episodes ({failed} failed). They may be the"
             " hardest, so a policy is not ranked where it lacks one."
         )
+    if lengths := {episode.seconds for episode in evaluation.episodes if episode.seconds}:
+        given = " or ".join(f"{seconds:g} s" for seconds in sorted(lengths))
+        warnings.append(f"Episodes were given {given}, in place of each scenario's own length.")
     return warnings
 
 

@@ -66,7 +66,11 @@ def metrics_table(suite: Suite, metrics: Iterable[str], pool: Pool | None = None
         for metric in metrics
         if suite.has(metric) and (pool is None or pool in suite.pools(metric))
     ]
-    return _figures("", suite, lines).transposed("policy")
+    table = _figures("", suite, lines)
+    for row, (_, standings) in zip(table.rows, lines, strict=True):
+        if pool is None and len(standings.pool.scenarios) == 1 < len(suite.planned):
+            row[-1] += f", {standings.pool.label} only"
+    return table.transposed("policy")
 
 
 def scenarios_table(suite: Suite, metric: str) -> ReportTable:

@@ -23,7 +23,7 @@ GOOD, FAIR, POOR = [0.9, 0.8, 0.85], [0.7, 0.61, 0.64], [0.1, 0.12, 0.05]
 
 def played(policy, shares, name="hall", task="watch", *, first=0, detector=None, **more):
     """Episodes and their metrics: a list has one value a seed. A share of None is a crash."""
-    split = more.pop("split", None)
+    split, seconds = more.pop("split", None), more.pop("seconds", None)
     scenario = SimpleNamespace(
         name=name,
         task=task,
@@ -38,6 +38,7 @@ def played(policy, shares, name="hall", task="watch", *, first=0, detector=None,
         (
             SimpleNamespace(
                 scenario=scenario,
+                seconds=seconds,
                 policy=policy if policy in ("oracle", "kalman-detector") else "kalman",
                 name=(name, policy, first + index),
                 options={"detector": detector} if detector else {},
@@ -104,6 +105,17 @@ def test_a_win_is_stated_with_its_sample_and_direction():
     assert "20.0 ± 2.5 points, over b" in text
     assert "| a | **85.0 ± 12.4** |" in text
     assert "| oracle (bound) | 99.7 ± 1.4 |" in text
+
+
+def test_a_column_that_one_scenario_fills_names_it():
+    plays = played("a", GOOD, time_to_notice_s=FAIR), played("a", POOR, "yard")
+    assert column("time_to_notice_s", *plays)[0]["rests on"] == "3 seeds, hall only"
+    assert column("time_on_target", *plays)[0]["rests on"] == "3 seeds × 2 scenarios"
+
+
+def test_episodes_of_another_length_are_declared():
+    assert "Episodes were given 2 s" in summary(played("a", GOOD, seconds=2.0))
+    assert "Episodes were given" not in summary(played("a", GOOD))
 
 
 def test_beating_the_runner_up_is_not_enough():
