@@ -1,12 +1,13 @@
 """Resolves all that decides an env into one typed object, which nothing parses again."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from pydantic import field_validator
+from pydantic import ValidationInfo, field_validator
 
 from saccadia.hal.devices import EMULATOR, is_serial
 from saccadia.hal.spec import RigSpec, load_rig
@@ -45,8 +46,12 @@ class EnvChoice(Settings):
 
     @field_validator("follow_box", "start_deg", mode="before")
     @classmethod
-    def _as_list(cls, value: Any) -> Any:
-        return value.split(",") if isinstance(value, str) else value
+    def _as_list(cls, value: Any, info: ValidationInfo) -> Any:
+        items = re.findall(r"[^\s,;()\[\]]+", value) if isinstance(value, str) else value
+        form = "X,Y,W,H" if info.field_name == "follow_box" else "PAN,TILT"
+        if isinstance(items, list | tuple) and len(items) != len(form.split(",")):
+            raise ValueError(f"must be {form}, not {value!r:.60}")
+        return items
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,8 @@ def resolve_env(scenario: ScenarioSource = None, *rigs: RigSource, **keys: Any) 
     layers: list[RigSource] = [loaded.rig if loaded else None, *rigs, devices]
     rig = RigSpec.parse(reduce(merge, map(rig_tables, layers)), "rig")
     _check_secrets(rig, head=bool(ptu or not loaded), camera=not loaded)
+    if choice.start_deg is not None:
+        _check_start(choice.start_deg, rig)
     seconds = choice.seconds or (loaded.length if loaded else None)
     return EnvSettings(rig, loaded, seconds, bool(loaded and ptu))
 
@@ -93,11 +100,18 @@ def _scenario(source: ScenarioSource, choice: EnvChoice) -> "Scenario | None":
     weather = given(weather=choice.weather)
     if source is None and choice.footage is None:
         if stray := clip | changes | weather:
-            raise InputError(f"{min(stray)} goes with a scenario or footage")
+            key = min(stray)
+            place = "footage" if key in (*clip, "follow_box") else "a scenario or footage"
+            raise InputError(f"{key} goes with {place}")
         return None
     from saccadia.scenarios.scenario import Scenario, load_scenario
 
     if choice.footage is not None:
+        from saccadia.hal.cameras.image_sequence import sequence_truth
+
+        truth = sequence_truth(Path(choice.boxes or choice.footage))
+        if truth is not None and choice.masks is None:
+            clip["boxes"] = truth
         clip |= {"video": choice.footage, "fov_deg": choice.footage_fov_deg}
         tables = {"name": Path(choice.footage).name, "footage": clip | weather}
         return Scenario.parse(tables | changes, "")
@@ -122,6 +136,16 @@ def rig_tables(rig: RigSource) -> Mapping[str, Any]:
 def given(**values: object) -> dict[str, object]:
     """Return the keywords that are not None."""
     return {key: value for key, value in values.items() if value is not None}
+
+
+def _check_start(start_deg: tuple[float, float], rig: RigSpec) -> None:
+    ranges = {"pan": rig.limits.pan_deg, "tilt": rig.limits.tilt_deg}
+    for angle, (axis, (low, high)) in zip(start_deg, ranges.items(), strict=True):
+        if not low - 1e-6 <= angle <= high + 1e-6:
+            raise InputError(
+                f"start_deg: the head's {axis} is {low:g}° to {high:g}°, so it cannot start at"
+                f" {angle:g}°"
+            )
 
 
 def _check_secrets(rig: RigSpec, head: bool, camera: bool) -> None:

@@ -48,7 +48,9 @@ def _identity(
     spans = open_clip(footage).appearances(footage.start_s, footage.end_s)
     if identity not in spans:
         known = ", ".join(map(str, list(spans)[:_IDS_SHOWN])) + "…" * (len(spans) > _IDS_SHOWN)
-        raise InputError(f"id {identity} is never in plain sight: choose from {known}")
+        when = f" from {footage.start_s:g} s on" if footage.start_s else ""
+        others = f"choose from {known}" if known else "nor is anyone else"
+        raise InputError(f"id {identity} is never in plain sight{when}: {others}")
     first, last = spans[identity]
     return footage.model_copy(update={"start_s": first, "end_s": last}), Follow(identity)
 
@@ -62,7 +64,8 @@ def _in_box(footage: Footage, box_px: np.ndarray) -> tuple[Footage, Follow]:
     width, height = clip.video.width, clip.video.height
     box = box_px / (width, height, width, height)
     middle = box[:2] + box[2:] / 2
-    if (box[2:] <= 0).any() or (middle < 0).any() or (middle > 1).any():
+    is_in_shares = (box_px <= 1).all()
+    if is_in_shares or (box[2:] <= 0).any() or (middle < 0).any() or (middle > 1).any():
         raise InputError(f"the box to follow is X,Y,W,H within the video's {width}×{height} pixels")
     if clip.annotations is not None:
         identity = clip.annotations.identity_in(clip.frame_at(footage.start_s), box)

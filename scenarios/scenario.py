@@ -115,7 +115,11 @@ def _find(reference: str, folder: Path) -> Path:
     path = folder / Path(reference).expanduser()
     if not (path.suffix or path.is_file() or "/" in reference):
         raise unknown("scenario", reference, builtin_names())
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a scenario: `run` takes a sequence as --footage")
     check_file(path)
+    if path.name.lower().endswith((".csv", "gt.txt", ".npy", ".npz")):
+        raise InputError(f"{path} is not a scenario: if it is ground truth, name its video")
     if str(mimetypes.guess_type(path.name)[0]).startswith("video/"):
         raise InputError(f"{path} is a video, not a scenario: `run` takes it as --footage")
     return path

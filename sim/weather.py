@@ -6,9 +6,9 @@ so a narrower view holds less.
 
 import math
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from saccadia.hal.geometry import Pose
 from saccadia.hal.spec import Schedule
@@ -116,3 +116,11 @@ class Weather(Settings):
     lamps: tuple[Lamp, ...] = Field(default=(), max_length=MAX_PLACED)
     screens: tuple[Screen, ...] = Field(default=(), max_length=MAX_PLACED)
     boughs: tuple[Bough, ...] = Field(default=(), max_length=MAX_PLACED)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_of_the_world(cls, table: Any) -> Any:
+        for key in ("clock", "night", "readout_s", "sensor_fps", "specks"):
+            if isinstance(table, dict) and key in table:
+                raise ValueError(f"{key} is the camera's own: set rig.camera.{key}")
+        return table

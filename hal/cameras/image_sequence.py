@@ -11,6 +11,7 @@ from saccadia.hal.cameras.pictures import read_rgb
 from saccadia.hal.cameras.video import MAX_FPS, Video, VideoFrame
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError
+from saccadia.hal.support.files import is_file
 
 SEQUENCE_INFO = "seqinfo.ini"
 
@@ -51,4 +52,15 @@ class ImageSequence:
 
 def open_video(path: Path) -> Video | ImageSequence:
     """Open a video file, or the folder of a sequence."""
-    return ImageSequence(path) if (path / SEQUENCE_INFO).is_file() else Video(path)
+    if (path / SEQUENCE_INFO).is_file():
+        return ImageSequence(path)
+    if path.is_dir():
+        for info in (path.parent / SEQUENCE_INFO, *sorted(path.glob(f"*/{SEQUENCE_INFO}"))):
+            if info.is_file():
+                raise InputError(f"{path}: name one sequence's own folder, as in {info.parent}")
+    return Video(path)
+
+
+def sequence_truth(folder: Path) -> Path | None:
+    """Return the ground truth in a sequence's folder, if it is one and has any."""
+    return file if is_file(file := folder / "gt" / "gt.txt") else None

@@ -13,7 +13,7 @@ from saccadia.hal.support.errors import InputError, unknown
 from saccadia.hal.support.plugins import is_reference, load_callable
 from saccadia.hal.support.settings import merge
 from saccadia.scenarios.benchmark.episode import Episode, is_one_for_each_person
-from saccadia.scenarios.clip_folders import clip_scenarios, is_footage
+from saccadia.scenarios.clip_folders import clip_scenarios, is_footage, truth_files
 from saccadia.scenarios.env_settings import RigSource, given, resolve_env
 from saccadia.scenarios.plans import plan_episode
 from saccadia.scenarios.registry import POLICIES, policy_settings
@@ -59,7 +59,8 @@ def plan_episodes(
         model: A gaze model, for the same.
         saliency: A `module:factory` that replaces their saliency map.
         detector: For the policies that can use one.
-        settings: Tables of changes: `rig`, `policy` for every policy, or one by a policy's name.
+        settings: Tables of changes: `rig`, `weather`, `policy` for every policy, or one by a
+            policy's name.
     """
     shared = given(model=model and load_dynamics(model), saliency=saliency)
     variants = _variants(policies, presets)
@@ -69,8 +70,11 @@ def plan_episodes(
     if len(loaded) * len(entrants) * len(seeds) > MAX_EPISODES:
         raise InputError(f"that is more than the limit of {MAX_EPISODES:,} episodes")
     episodes = []
-    for scenario in loaded:
-        spec = resolve_env(scenario, rig, tables.get("rig"), seconds=seconds).rig
+    for asked in loaded:
+        env = resolve_env(
+            asked, rig, tables.get("rig"), seconds=seconds, weather=tables.get("weather")
+        )
+        scenario, spec = env.scenario or asked, env.rig
         own_seeds = _seeds(scenario, seeds)
         for label, policy, options in entrants:
             first = Episode(scenario, policy, spec, 0, seconds, options, label)
@@ -81,10 +85,14 @@ def plan_episodes(
 def _scenarios(
     sources: Iterable[str | Path | Scenario], footage_fov_deg: float | None
 ) -> list[Scenario]:
-    found = []
+    found, sources = [], list(sources)
+    # A shell's `clips/*` names the ground truth too.
+    truths = truth_files(Path(source) for source in sources if not isinstance(source, Scenario))
     for source in sources:
         if isinstance(source, Scenario):
             found.append(source)
+            continue
+        if Path(source) in truths:
             continue
         is_clip = source not in builtin_names() and is_footage(Path(source))
         found += (
@@ -139,7 +147,8 @@ def _variants(policies: Iterable[str], presets: Sequence[str]) -> dict[str, tupl
 
 def _tables(settings: Mapping[str, Any], policies: list[str]) -> dict[str, Mapping[str, Any]]:
     """Return the tables of settings under the names of what they change."""
-    known = {next(iter(merge({name: 0}, {}))): name for name in ("rig", "policy", *policies)}
+    names = ("rig", "weather", "policy", *policies)
+    known = {next(iter(merge({name: 0}, {}))): name for name in names}
     tables = {}
     for key, table in merge(settings, {}).items():
         if key not in known:

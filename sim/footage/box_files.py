@@ -78,7 +78,9 @@ def _first_mot_row(path: Path) -> tuple[int, str, int] | None:
                 return number, row[1], len(cells)
             if any(len(re.findall(rf"[^{mark}\r\n]+", line)) >= len(_NAMES) for mark in ",;\t|"):
                 break
-            if {"frame", "id"} <= set(line.lower().split()):
+            # A header that lacks some columns is still a header.
+            words = set(re.findall(r"[a-z]+", line.lower()))
+            if {"frame", "id"} <= set(line.lower().split()) or {"x", "y"} <= words:
                 break
     return None
 

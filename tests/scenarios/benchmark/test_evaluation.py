@@ -133,7 +133,7 @@ def test_a_journal_of_format_1_opens_and_goes_on_after_a_torn_line(tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"preset": "follow"}, "neither is evaluated"),
+        ({"presets": ["follow"]}, "neither is evaluated"),
         ({"settings": {"swep": {"pan_deg": 1}}}, "did you mean 'sweep'"),
         ({"settings": {"sweep": {"pan_deg": -1}}}, "pan_deg"),
         ({"settings": {"rig": 3}}, "is a table"),

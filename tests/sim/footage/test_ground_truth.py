@@ -13,6 +13,9 @@ from made_up_video import FPS, ball_at, rolling_ball, write_video
 import saccadia
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.robot.loop import closed_loop
+from saccadia.scenarios.benchmark.planning import plan_episodes
+from saccadia.scenarios.runs import results
+from saccadia.scenarios.runs.report import headlines
 from saccadia.sim.footage.box_files import read_boxes
 
 FRAMES, SMALL = 80, {"width": 160, "height": 120, "fov_deg": 35}
@@ -65,8 +68,9 @@ def test_the_box_that_is_shown_and_every_label_lie_on_the_target(clips, start_s)
         assert (ball.x + ball.w / 2, ball.y + ball.h / 2) == pytest.approx(seen, abs=1.5)
 
 
-def test_only_the_one_that_was_shown_counts(clips):
-    with env_on(clips, follow_box="31,50,20,20") as env:
+@pytest.mark.parametrize("box", ["31,50,20,20", "(31, 50, 20, 20)", "31 50 20 20"])
+def test_only_the_one_that_was_shown_counts(clips, box):
+    with env_on(clips, follow_box=box) as env:
         for _ in closed_loop(env, saccadia.make_policy("still", env), 0):
             truth = env.info["truth"]
     assert (truth.followed, [(t.id, t.worth) for t in truth.targets]) == (
@@ -116,6 +120,7 @@ def test_every_form_of_boxes_reads_the_same(text, tmp_path):
         (table(BALL + BALL[:1]), "frame 0, id 7: the id has two boxes"),
         (mot([(0, -1, 5, 5, 9, 9)]), "detections"),
         (table(BALL, header="").strip(), "no header"),
+        (table([(f, *box) for f, _, *box in BALL], "frame,x,y,w,h"), "the columns frame,id,x"),
     ],
 )
 def test_boxes_that_do_not_fit_are_refused(text, cause, tmp_path):
@@ -129,6 +134,11 @@ def test_boxes_that_do_not_fit_are_refused(text, cause, tmp_path):
     [
         ({"follow": 3}, "id 3 is never in plain sight: choose from 2, 7"),
         ({"follow_box": (200, 100, 9, 9)}, "no one in the box"),
+        ({"follow": 3, "start_s": 1}, "never in plain sight from 1 s on"),
+        ({"follow_box": (0.1, 0.2, 0.1, 0.1), "boxes": None}, "320×240 pixels"),
+        ({"follow_box": "31,50"}, "must be X,Y,W,H"),
+        ({"start_deg": (0, 50)}, "tilt is -46° to 31°"),
+        ({"weather": {"night": {}}}, "set rig.camera.night"),
         ({"start_s": 9}, "lasts 3.2 s"),
         ({"boxes": None, "follow": 7}, "give its ground truth"),
     ],
@@ -138,7 +148,8 @@ def test_an_episode_that_cannot_be_is_refused(clips, options, cause):
         env_on(clips, **options)
 
 
-def test_eval_takes_a_folder_with_a_motchallenge_sequence_in_it(clips, cli, tmp_path):
+@pytest.fixture
+def sequence(tmp_path):
     sequence = tmp_path / "train" / "MOT-01"
     for name in ("img1", "gt"):
         (sequence / name).mkdir(parents=True)
@@ -146,6 +157,52 @@ def test_eval_takes_a_folder_with_a_motchallenge_sequence_in_it(clips, cli, tmp_
         cv2.imwrite(str(sequence / "img1" / f"{number:06}.jpg"), image[..., ::-1])
     (sequence / "seqinfo.ini").write_text(f"[Sequence]\nimDir=img1\nframeRate={FPS}\nimExt=.jpg\n")
     (sequence / "gt" / "gt.txt").write_text(mot(BALL + LATECOMER))
+    return sequence
+
+
+def test_a_sequence_brings_its_own_ground_truth(clips, sequence):
+    for files in ({"footage": sequence}, {"footage": clips / "ball.mp4", "boxes": sequence}):
+        with saccadia.make_env(**files, footage_fov_deg=70, follow=7) as env:
+            assert env.reset(seed=0)[1]["truth"].followed == 7
+
+
+def test_a_path_near_the_right_one_is_corrected(clips, sequence, tmp_path):
+    for folder in (sequence / "img1", sequence.parent):
+        with pytest.raises(saccadia.InputError, match=r"as in .*MOT-01$"):
+            saccadia.make_env(footage=folder, footage_fov_deg=70)
+    with pytest.raises(saccadia.InputError, match="--footage"):
+        saccadia.make_env(sequence)
+    for source, cause in ((tmp_path, "sequences, .*train$"), (clips / "ball.boxes.csv", "video")):
+        with pytest.raises(saccadia.InputError, match=cause):
+            plan_episodes([source], ["still"], [0])
+
+
+def test_eval_takes_a_shell_s_list_of_files_and_lays_weather_over_them(clips):
+    weather = {"weather": {"rain": 50}}
+    episodes = plan_episodes(sorted(clips.iterdir()), ["still"], [0], settings=weather)
+    rains = {episode.scenario.name: episode.scenario.footage.weather.rain for episode in episodes}
+    assert rains == {"ball": 50, "ball-follow": 50}
+    with pytest.raises(saccadia.InputError, match="not 0°"):
+        plan_episodes([clips], ["still"], [0], footage_fov_deg=0)
+
+
+def test_a_report_names_and_draws_the_one_to_follow(clips, monkeypatch, tmp_path):
+    drawn = []
+    monkeypatch.setattr(results, "to_webm", lambda frames: drawn.extend(frames) or b"")
+    files = {"footage": clips / "ball.mp4", "boxes": clips / "ball.boxes.csv"}
+    given = {"footage_fov_deg": 70, "follow": 7, "policy": "sweep", "seconds": 0.5}
+    summary = saccadia.run(**files, **given, out=tmp_path)
+    assert list(headlines(summary))[:2] == ["Time on target", "Identity switches"]
+    assert "told to follow id 7" in (tmp_path / "report.html").read_text()
+    for shot, picture in drawn:
+        rows, columns = np.nonzero((picture == (0, 229, 255)).all(axis=2))
+        seen = cv2.imdecode(np.frombuffer(shot.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
+        centre = np.add((columns.mean(), rows.mean()), 0.5) * 320 / 528
+        assert centre == pytest.approx(red_centre(seen), abs=1.5)
+    assert drawn
+
+
+def test_eval_takes_a_folder_with_a_motchallenge_sequence_in_it(clips, sequence, cli, tmp_path):
     options = [
         "--footage-fov",
         "70",
