@@ -30,7 +30,7 @@ def make_backend(settings: EnvSettings, *, depth: bool = False, pictures: bool =
     from saccadia.sim.backend import SimBackend
     from saccadia.sim.world.world import World
 
-    plan = partial(plan_episode, scenario)
+    plan = partial(plan_episode, scenario, rig.limits)
     if scenario.footage is not None:
         plan(np.random.default_rng(0))  # Refuses a wrong id or box now, and not at the first reset.
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from saccadia.hal.geometry import AngularSize, Pose
+from saccadia.hal.limits import Limits
 from saccadia.hal.support.errors import InputError
 from saccadia.sim.episodes import EpisodePlan, Follow
 from saccadia.sim.footage.footage import Footage
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 _IDS_SHOWN = 12
 
 
-def plan_episode(scenario: "Scenario", rng: np.random.Generator) -> EpisodePlan:
+def plan_episode(scenario: "Scenario", limits: Limits, rng: np.random.Generator) -> EpisodePlan:
     """Settle what the scenario leaves to the seed: a generated world, or a person to follow."""
     start = Pose.from_degrees(*scenario.start_deg) if scenario.start_deg else None
     follow = Follow(scenario.follow) if scenario.task == "follow" else None
@@ -29,21 +30,30 @@ def plan_episode(scenario: "Scenario", rng: np.random.Generator) -> EpisodePlan:
     if scenario.follow_box is not None:
         footage, follow = _in_box(footage, np.array(scenario.follow_box))
     elif follow is not None:
-        footage, follow = _identity(footage, follow.id, rng)
+        footage, follow = _identity(footage, follow.id, limits, rng)
     return EpisodePlan(footage, {}, follow, start)
 
 
+def beyond_range(limits: Limits) -> str:
+    """Say where those who cannot be followed start."""
+    (right, left), (down, up) = limits.pan_deg, limits.tilt_deg
+    return f"beyond the head's range (pan {right:g}° to {left:g}°, tilt {down:g}° to {up:g}°)"
+
+
 def _identity(
-    footage: Footage, identity: int | None, rng: np.random.Generator
+    footage: Footage, identity: int | None, limits: Limits, rng: np.random.Generator
 ) -> tuple[Footage, Follow]:
     """Cut the footage to the time for which one identity can be followed."""
-    from saccadia.sim.footage.clip import LEAST_FOLLOW_S, open_clip, people
+    from saccadia.sim.footage.clip import LEAST_FOLLOW_S, open_clip, out_of_range, people
 
+    beyond = out_of_range(footage, limits)
     if identity is None:
         if not (candidates := people(footage)):
             raise InputError(
                 f"{footage.video}: no one stays for {LEAST_FOLLOW_S:g} s to be followed"
             )
+        if not (candidates := [id_ for id_ in candidates if id_ not in beyond]):
+            raise InputError(f"{footage.video}: everyone to follow starts {beyond_range(limits)}")
         identity = int(rng.choice(candidates))
     spans = open_clip(footage).appearances(footage.start_s, footage.end_s)
     if identity not in spans:
@@ -51,6 +61,8 @@ def _identity(
         when = f" from {footage.start_s:g} s on" if footage.start_s else ""
         others = f"choose from {known}" if known else "nor is anyone else"
         raise InputError(f"id {identity} is never in plain sight{when}: {others}")
+    if identity in beyond:
+        raise InputError(f"id {identity} starts {beyond_range(limits)}")
     first, last = spans[identity]
     return footage.model_copy(update={"start_s": first, "end_s": last}), Follow(identity)
 

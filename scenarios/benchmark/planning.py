@@ -1,5 +1,6 @@
 """Checks what an evaluation is asked for, and lists its episodes."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -9,18 +10,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from saccadia.attention.dynamics import load_dynamics
+from saccadia.hal.limits import Limits
 from saccadia.hal.support.errors import InputError, unknown
 from saccadia.hal.support.plugins import is_reference, load_callable
 from saccadia.hal.support.settings import merge
 from saccadia.scenarios.benchmark.episode import Episode, is_one_for_each_person
 from saccadia.scenarios.clip_folders import clip_scenarios, is_footage, truth_files
 from saccadia.scenarios.env_settings import RigSource, given, resolve_env
-from saccadia.scenarios.plans import plan_episode
+from saccadia.scenarios.plans import beyond_range, plan_episode
 from saccadia.scenarios.registry import POLICIES, policy_settings
 from saccadia.scenarios.scenario import Scenario, builtin_names, load_scenario
-from saccadia.sim.footage.clip import open_clip, people
+from saccadia.sim.footage.clip import open_clip, out_of_range, people
 
 MAX_EPISODES = 1_000_000
+
+_log = logging.getLogger(__name__)
 
 
 class _Entrant(NamedTuple):
@@ -75,7 +79,7 @@ def plan_episodes(
             asked, rig, tables.get("rig"), seconds=seconds, weather=tables.get("weather")
         )
         scenario, spec = env.scenario or asked, env.rig
-        own_seeds = _seeds(scenario, seeds)
+        own_seeds = _seeds(scenario, spec.limits, seeds)
         for label, policy, options in entrants:
             first = Episode(scenario, policy, spec, 0, seconds, options, label)
             episodes += [replace(first, seed=seed) for seed in own_seeds]
@@ -112,15 +116,21 @@ def _scenarios(
     return list(loaded.values())
 
 
-def _seeds(scenario: Scenario, seeds: Sequence[int]) -> Sequence[int]:
+def _seeds(scenario: Scenario, limits: Limits, seeds: Sequence[int]) -> Sequence[int]:
     """Refuse footage that cannot be scored, and return the scenario's seeds."""
     if scenario.footage is None:
         return seeds
     if not scenario.is_scored:
         raise InputError(f"{scenario.name}: footage needs boxes or masks to be scored by")
-    plan_episode(scenario, np.random.default_rng(0))
+    plan_episode(scenario, limits, np.random.default_rng(0))
     open_clip(scenario.footage)
-    return people(scenario.footage) if is_one_for_each_person(scenario) else seeds
+    if not is_one_for_each_person(scenario):
+        return seeds
+    ids, beyond = people(scenario.footage), out_of_range(scenario.footage, limits)
+    if left_out := ", ".join(f"id {id_}" for id_ in ids if id_ in beyond):
+        message = "%s leaves out those who start %s: %s"
+        _log.warning(message, scenario.name, beyond_range(limits), left_out)
+    return [id_ for id_ in ids if id_ not in beyond]
 
 
 def _takes_preset(name: str) -> bool:

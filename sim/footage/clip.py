@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from saccadia.hal.cameras.image_sequence import open_video
+from saccadia.hal.limits import Limits
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError
 from saccadia.sim.footage.annotations import Annotations
@@ -85,3 +86,16 @@ def people(footage: Footage) -> list[int]:
     """Return the ids that stay long enough to be followed, an episode for each."""
     spans = open_clip(footage).appearances(footage.start_s, footage.end_s)
     return [id_ for id_, (first, last) in spans.items() if last - first >= LEAST_FOLLOW_S - 1e-6]
+
+
+def out_of_range(footage: Footage, limits: Limits) -> set[int]:
+    """Return the ids that the head cannot point at when they are first in plain sight."""
+    clip = open_clip(footage)
+    if (annotations := clip.annotations) is None:
+        return set()
+    return {
+        id_
+        for id_, (first, _) in annotations.follow_frames(clip.frame_at(footage.start_s)).items()
+        for target in annotations.targets(first)
+        if target.id == id_ and limits.in_range(target.direction) != target.direction
+    }

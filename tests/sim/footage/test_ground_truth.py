@@ -16,6 +16,7 @@ from saccadia.robot.loop import closed_loop
 from saccadia.scenarios.benchmark.planning import plan_episodes
 from saccadia.scenarios.runs import results
 from saccadia.scenarios.runs.report import headlines
+from saccadia.scenarios.scenario import load_scenario
 from saccadia.sim.footage.box_files import read_boxes
 
 FRAMES, SMALL = 80, {"width": 160, "height": 120, "fov_deg": 35}
@@ -184,6 +185,32 @@ def test_eval_takes_a_shell_s_list_of_files_and_lays_weather_over_them(clips):
     assert rains == {"ball": 50, "ball-follow": 50}
     with pytest.raises(saccadia.InputError, match="not 0°"):
         plan_episodes([clips], ["still"], [0], footage_fov_deg=0)
+
+
+def test_those_who_start_beyond_the_head_s_range_are_not_followed(clips, tmp_path, caplog):
+    # Id 2 starts at pan 171° and walks into range; id 3 is just above it.
+    rows = [(f, 1, 155, 115, 10, 10) for f in range(FRAMES)]
+    rows += [(f, 2, 3 + f, 115, 10, 10) for f in range(FRAMES)]
+    rows += [(f, 3, 200, 72, 10, 10) for f in range(FRAMES)]
+    (tmp_path / "boxes.csv").write_text(table(rows))
+    footage = {"video": clips / "ball.mp4", "fov_deg": 360, "boxes": tmp_path / "boxes.csv"}
+    scenario = load_scenario({"name": "round", "task": "follow", "footage": footage})
+
+    def ids(**limits):
+        episodes = plan_episodes([scenario], ["still", "sweep"], [0], rig={"limits": limits})
+        return sorted({episode.seed for episode in episodes})
+
+    assert ids(pan_deg=(-180, 180), tilt_deg=(-60, 60)) == [1, 2, 3] and not caplog.messages
+    assert ids() == [1]
+    (warning,) = caplog.messages
+    assert "beyond the head's range" in warning and warning.endswith(": id 2, id 3")
+    with pytest.raises(saccadia.InputError, match="everyone to follow starts beyond"):
+        ids(pan_deg=(20, 30))
+    for identity in (2, 3):
+        with pytest.raises(saccadia.InputError, match=f"id {identity} starts beyond the head's"):
+            saccadia.make_env(scenario, follow=identity)
+    with saccadia.make_env(scenario, **SMALL) as env:
+        assert {env.reset(seed=seed)[1]["truth"].followed for seed in range(4)} == {1}
 
 
 def test_a_report_names_and_draws_the_one_to_follow(clips, monkeypatch, tmp_path):
