@@ -91,4 +91,5 @@ def build_env(
         raise InputError("labels need ground truth: a scenario, or footage with boxes or masks")
     rig = Rig(backend, check_mount=truth is None and not is_recording(backend.spec.camera))
     scorer, seconds = make_reward(backend.spec), settings.seconds
-    return GazeEnv(rig, scorer, truth, seconds, render_mode, observed, task, labels)
+    kinds = scenario.kinds if scenario else ()
+    return GazeEnv(rig, scorer, truth, seconds, render_mode, observed, task, labels, kinds)

@@ -16,7 +16,7 @@ from saccadia.hal.support.settings import Settings, check_format, read_toml
 from saccadia.sim.footage.footage import Footage
 from saccadia.sim.generators.generator import WorldGenerator
 from saccadia.sim.randomise import Randomise
-from saccadia.sim.world.world import World
+from saccadia.sim.world.world import KINDS, World
 
 SCENARIO_FORMAT = 1
 
@@ -80,6 +80,13 @@ class Scenario(Settings):
     def length(self) -> float | None:
         """An episode's seconds; None for as long as the footage lasts."""
         return None if self.footage and "seconds" not in self.model_fields_set else self.seconds
+
+    @property
+    def kinds(self) -> set[str]:
+        """The classes that its ground truth can have, whatever the seed."""
+        if self.footage is not None:
+            return {"mover" if self.footage.masks else "person"}
+        return KINDS | {actor.label for actor in (self.world.actors if self.world else ())}
 
     def files(self) -> list[Path]:
         """Return the videos, ground truth, meshes and pictures that it names."""

@@ -84,6 +84,11 @@ def make_feed(settings: DetectorSettings, env: GazeEnv | None, seed: int) -> Run
         for name in settings.classes:
             if name.casefold() not in known and not name.isdigit():
                 raise unknown("class", name, set(known))
+    if env is not None and isinstance(detector, SimulatedDetector):
+        kinds = sorted({kind.casefold() for kind in env.kinds})
+        for name in settings.classes:
+            if kinds and name.casefold() not in kinds:
+                raise InputError(f"unknown class {name!r}: choose from {', '.join(kinds)}")
     # Ground truth is the latest picture's, so it cannot be read later from a thread.
     if env is None or isinstance(detector, SimulatedDetector):
         return RunningFeed(detector, settings)

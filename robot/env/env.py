@@ -1,5 +1,6 @@
 """The one Gymnasium environment, for every backend."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
@@ -61,6 +62,7 @@ class GazeEnv(gym.Env[Observation, Array]):
         options: The optional observations.
         task: What the scenario asks for: "watch", "follow", "rest" or "search"; None if unscored.
         labels: Whether `info` holds each picture's boxes and instance mask.
+        kinds: The classes that the true boxes can have.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
@@ -75,6 +77,7 @@ class GazeEnv(gym.Env[Observation, Array]):
         options: ObservationOptions | None = None,
         task: str | None = None,
         labels: bool = False,
+        kinds: Collection[str] = (),
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError(
@@ -88,7 +91,7 @@ class GazeEnv(gym.Env[Observation, Array]):
         self._has_depth, self._camera = options.depth, camera.pinhole
         self._observations = OptionalObservations(rig.spec, options, spaces.Dict(entries))
         self.metadata = self.metadata | {"render_fps": camera.fps}
-        self.task = task
+        self.task, self.kinds = task, kinds
         self.info: Info = {}
         """The latest step's info."""
         self.rig = rig

@@ -6,7 +6,7 @@ World axes are x and y along the ground and z up. Headings turn left from x.
 import hashlib
 import math
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -19,6 +19,9 @@ from saccadia.sim.world.paths import Route, Stand
 
 MAX_ACTORS = 1000
 MAX_PROPS = 5000
+_PLANTS = ("tree", "bush")
+KINDS = {*get_args(Asset.model_fields["shape"].annotation), "foliage", "screen"} - {*_PLANTS}
+"""The labels that actors have by default, or in a generated world."""
 
 
 class Prop(Asset):
@@ -76,7 +79,7 @@ class Actor(Asset):
     @property
     def label(self) -> str:
         """Its kind in ground truth."""
-        return self.kind or ("foliage" if self.shape in ("tree", "bush") else self.shape)
+        return self.kind or ("foliage" if self.shape in _PLANTS else self.shape)
 
     def _motions(self) -> list[MotionModel]:
         rules = self.path, self.stand, self.wander, self.onset, self.flock

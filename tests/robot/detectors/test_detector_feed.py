@@ -108,6 +108,8 @@ def test_faces_takes_a_picture_of_any_size(env):
         ({"detector": "builtins:dict"}, "must return a callable"),
         ({"detector": "numpy:flipud"}, r"def make\(\): return flipud"),
         ({"detector": "faces", "classes": ["person"]}, "unknown class 'person'"),
+        ({"detector": "simulated", "classes": "persn"}, "class 'persn': choose from .*person"),
+        ({"detector": "simulated", "classes": 0}, "unknown class '0'"),
         ({"detector": "faces", "detector_hz": 0}, "detector_hz"),
         ({"classes": ["person"]}, "classes needs a detector"),
     ],
@@ -116,6 +118,11 @@ def test_a_bad_detector_is_refused(env, monkeypatch, keys, complaint):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(InputError, match=complaint):
         make_policy("tracker", env, **keys)
+
+
+def test_simulated_takes_a_scenario_s_own_class_and_one_that_is_only_absent():
+    with make_env("open-search", rig=SMALL) as env:
+        make_policy("still", env, detector="simulated", classes="Target,person")
 
 
 def test_simulated_needs_ground_truth(env):
