@@ -5,8 +5,10 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from saccadia.attention.dynamics import PAPER_DYNAMICS, Dynamics, load_dynamics
-from saccadia.attention.gaze import GazeSettings
-from saccadia.attention.motion import MotionSettings
+from saccadia.attention.gaze.state import GazeSettings
+from saccadia.attention.saliency.motion import MotionSettings
+from saccadia.attention.selection.settings import MemorySettings
+from saccadia.attention.tracking.settings import TrackingSettings
 from saccadia.attention.zones import PriorityZone, Zone
 from saccadia.hal.support.settings import Settings
 
@@ -22,19 +24,23 @@ class AttentionSettings(Settings):
     """The `module:factory` of a map that replaces `map`."""
     cue: str | None = None
     """The `module:factory` of a map that is added to it, such as a detector's."""
-    motion: MotionSettings = MotionSettings()
+    motion: MotionSettings = MotionSettings(cleanup=True, pyramid_levels=3)
 
     selection: Literal["things", "paper"] = "things"
     """Whether the IMM chooses among moving things, or among the map's maxima as in the paper."""
+    tracking: TrackingSettings = TrackingSettings()
+    memory: MemorySettings = MemorySettings()
     gaze: GazeSettings = GazeSettings()
     dynamics: Dynamics | None = None
     """The gaze model. By default it is the shipped one, or eq. 16 when `selection` is "paper"."""
     patience_s: float = Field(default=1.6, ge=0, le=60)
     """How long a traveller that slipped out of sight is awaited."""
-    stillness_s: float = Field(default=1.5, gt=0, le=1e6)
+    stillness_s: float = Field(default=8.0, gt=0, le=1e6)
     """The time constant with which a target that stands still loses its saliency."""
     habituation_s: float = Field(default=2.5, gt=0, le=1e6)
     """How long it takes to get used to motion that goes nowhere."""
+    dead_zone: float = Field(default=0.2, ge=0, le=10)
+    """How far a target may stray from a resting gaze, as a share of its half size."""
     aim_height: float = Field(default=0.0, ge=-1, le=1)
     """Where on the target the head aims: −1 is its foot, 0 its centre and 1 its top."""
 
@@ -44,10 +50,10 @@ class AttentionSettings(Settings):
     """Where things count for more."""
     longest_dwell_s: float | None = Field(default=None, gt=0)
     """After this long on one target, it is left alone for as long again."""
-    idle: Literal["hold", "home", "search"] = "hold"
+    idle: Literal["return", "hold", "home", "search"] = "return"
     """What the head does when there is nothing to look at."""
     idle_after_s: float = Field(default=3.0, ge=0)
-    """How long it holds still first."""
+    """How long it holds still before it goes home or searches."""
 
     @model_validator(mode="after")
     def _can_be_heeded(self) -> Self:
@@ -73,6 +79,7 @@ PRESETS = {
     "robot": AttentionSettings(),
     "follow": AttentionSettings(
         gaze=GazeSettings(switch_ratio=1e6),
+        tracking=TrackingSettings(memory_s=3.0),
         patience_s=3.0,
         stillness_s=120.0,
         habituation_s=10.0,
@@ -81,6 +88,7 @@ PRESETS = {
     "viewer": AttentionSettings(map="viewer"),
     "paper": AttentionSettings(
         selection="paper",
+        idle="hold",
         motion=MotionSettings(flow="farneback", noise_floor=0),
         gaze=GazeSettings(position_noise_deg=1.0),
     ),

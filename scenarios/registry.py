@@ -20,7 +20,7 @@ from saccadia.robot.policies.policy import Policy, PolicyContext
 from saccadia.scenarios.oracle import Oracle
 
 if TYPE_CHECKING:
-    from saccadia.attention.cues import Cue
+    from saccadia.attention.saliency.cues import Cue
 
 
 class PolicyEntry(NamedTuple):

@@ -6,17 +6,23 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from saccadia.attention.cues import Cue, cue_map, own_map
+from saccadia.attention.controller import make_attention
 from saccadia.attention.dynamics import load_dynamics
-from saccadia.attention.gaze import GazeState
-from saccadia.attention.motion import SHORTEST_STEP_S, Motion, MotionSaliency, MotionSettings
+from saccadia.attention.gaze.state import GazeState
+from saccadia.attention.perception import Perception
 from saccadia.attention.presets import AttentionSettings
-from saccadia.attention.sight import Eyesight
+from saccadia.attention.saliency.cues import Cue, cue_map, own_map
+from saccadia.attention.saliency.motion import (
+    SHORTEST_STEP_S,
+    Motion,
+    MotionSaliency,
+    MotionSettings,
+)
+from saccadia.attention.tracking.detections import Picture
 from saccadia.attention.viewer.features import CUES
 from saccadia.attention.viewer.fusion import FusionSettings, ViewerMap, fuse
 from saccadia.attention.viewer.scanpath import Eye, EyeSettings
-from saccadia.attention.watcher import make_watcher
-from saccadia.hal.geometry import Pinhole
+from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array, Image
 
 _MAP_EVERY_S = 1 / 21
@@ -123,19 +129,23 @@ class RobotModel:
             settings = settings.updated({"dynamics": load_dynamics(plugins.model).model_dump()})
         self._settings, self._camera = settings.complete(), camera
         self._is_plugged = bool(plugins.saliency or plugins.cue)
-        self._eyesight = Eyesight(settings, camera, plugins.saliency, plugins.cue)
-        self.grid = self._eyesight.grid
+        self._perception = Perception(settings, camera, plugins.saliency, plugins.cue)
+        self.grid = self._perception.grid
 
     def begin(self, pictures: Pictures) -> AttentionStep:
         """Start a scene."""
-        self._eyesight.reset()
-        self._watcher = make_watcher(self._settings, self._camera)
+        self._perception.reset()
+        self._attention = make_attention(self._settings, self._camera)
+        self._time = 0.0
         self.update(pictures, 0.0)
         return AttentionStep(np.zeros((self.grid.height, self.grid.width), np.float32))
 
     def update(self, pictures: Pictures, dt: float) -> AttentionStep | None:
         """Take in the next frame; None if it came too soon to tell anything new."""
-        sight = self._eyesight.update(pictures.given if self._is_plugged else pictures.small, dt)
-        if sight is None:
+        self._time += dt
+        image = pictures.given if self._is_plugged else pictures.small
+        if (percept := self._perception.update(image, dt)) is None:
             return None
-        return AttentionStep(sight.saliency, sight.motion, self._watcher.update(sight).gaze)
+        picture = Picture(pictures.small, self._camera, Pose(), self._time)
+        focus = self._attention.update(percept, picture)
+        return AttentionStep(percept.saliency, percept.motion, focus.gaze)

@@ -9,9 +9,9 @@ import math
 import cv2
 import numpy as np
 
-from saccadia.attention.itti import itti_koch
-from saccadia.attention.maps import resize
-from saccadia.attention.motion import CELL_PX, Motion
+from saccadia.attention.saliency.itti import itti_koch
+from saccadia.attention.saliency.maps import resize
+from saccadia.attention.saliency.motion import CELL_PX, Motion
 from saccadia.attention.viewer.faces import SIDE_STEP_PX, FaceFinder
 from saccadia.hal.support.arrays import Array, Image
 

@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field, field_validator
 
-from saccadia.attention.motion import Motion
+from saccadia.attention.saliency.motion import Motion
 from saccadia.attention.viewer.faces import FaceFinder
 from saccadia.attention.viewer.features import CENTRE_CUES, CUES, FRAMING_CUES, SceneCues
 from saccadia.hal.geometry import Pinhole

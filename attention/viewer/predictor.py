@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from saccadia.attention.cues import Cue, load_cue
-from saccadia.attention.gaze import GazeState
-from saccadia.attention.maps import resize
+from saccadia.attention.gaze.state import GazeState
 from saccadia.attention.modes import Mode
-from saccadia.attention.motion import CELL_PX
 from saccadia.attention.presets import PRESETS
+from saccadia.attention.saliency.cues import Cue, load_cue
+from saccadia.attention.saliency.maps import resize
+from saccadia.attention.saliency.motion import CELL_PX
 from saccadia.attention.viewer.attention_models import (
     Pictures,
     Plugins,

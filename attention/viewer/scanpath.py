@@ -7,12 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from saccadia.attention.dynamics import Dynamics
-from saccadia.attention.flow import track
-from saccadia.attention.gaze import Candidates, Gaze, GazeSettings, GazeState
-from saccadia.attention.maps import resize, unit_range
-from saccadia.attention.maxima import local_maxima
+from saccadia.attention.gaze.peaks import Candidates, Gaze
+from saccadia.attention.gaze.state import GazeSettings, GazeState
 from saccadia.attention.modes import Mode
-from saccadia.attention.motion import CELL_PX
+from saccadia.attention.saliency.flow import track
+from saccadia.attention.saliency.maps import resize, unit_range
+from saccadia.attention.saliency.maxima import local_maxima
+from saccadia.attention.saliency.motion import CELL_PX
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array, Image
 

@@ -16,7 +16,7 @@ import onnx
 import yuface
 from onnx import helper, numpy_helper
 
-from saccadia.attention.maps import resize
+from saccadia.attention.saliency.maps import resize
 from saccadia.attention.viewer.faces import NETWORK, FaceFinder
 from saccadia.hal.cameras.pictures import read_rgb
 

@@ -26,7 +26,7 @@ WATCHERS = ("attention", "kalman", "tracker", "argmax", "kalman-detector", *BLIN
 POLICIES = {
     "watch": WATCHERS,
     "rest": WATCHERS,
-    "follow": ("attention", "attention[follow]", "appearance", *WATCHERS[1:]),
+    "follow": ("attention", "appearance", "kalman", "tracker", "kalman-detector", *BLIND),
     "search": ("search", "static-saliency", "raster", "random-gates", "oracle"),
 }
 SEARCHES = ("shelf-search", "park-search")
@@ -84,10 +84,8 @@ def plan(scenarios, policies, seeds, **options):
             [scenario], policies or POLICIES[scenario.task], seeds[:count], **options
         )
         if scenario.task == "follow" and not policies:
-            helped = plan_episodes(
-                [scenario], ["attention[follow]"], seeds[:count], detector="simulated"
-            )
-            own += [replace(episode, label="attention[follow]-detector") for episode in helped]
+            helped = plan_episodes([scenario], ["attention"], seeds[:count], detector="simulated")
+            own += [replace(episode, label="attention-detector") for episode in helped]
         # A generated world is drawn once for all the policies that meet it.
         episodes += sorted(own, key=lambda episode: episode.seed)
     return episodes

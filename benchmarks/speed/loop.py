@@ -20,9 +20,9 @@ from threadpoolctl import threadpool_limits
 
 import saccadia
 from saccadia.attention.dynamics import load_dynamics
-from saccadia.attention.flow import farneback_flow
-from saccadia.attention.imm import STATE_SIZE, transition
-from saccadia.attention.rarity import Rarity
+from saccadia.attention.gaze.imm import STATE_SIZE, transition
+from saccadia.attention.saliency.flow import farneback_flow
+from saccadia.attention.saliency.rarity import Rarity
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose
 from saccadia.hal.rig import Rig

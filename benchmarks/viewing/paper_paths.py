@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from saccadia.attention.itti import itti_koch
-from saccadia.attention.maps import unit_range
 from saccadia.attention.modes import Mode
+from saccadia.attention.saliency.itti import itti_koch
+from saccadia.attention.saliency.maps import unit_range
 from saccadia.attention.viewer.predictor import Prediction, Predictor
 from saccadia.scenarios.viewing import gaze_metrics as metrics
 from saccadia.scenarios.viewing.score import START_S, maxima_places, score_clip

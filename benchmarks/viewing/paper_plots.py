@@ -5,8 +5,8 @@ from matplotlib.patches import Ellipse
 from sklearn.metrics import roc_curve
 
 from benchmarks.viewing.paper_paths import CENTRE, PATHS, PEOPLE, overlaps, roc_samples
-from saccadia.attention.maps import resize, unit_range
 from saccadia.attention.modes import Mode
+from saccadia.attention.saliency.maps import resize, unit_range
 from saccadia.robot.live.theme import MODE_COLOURS
 from saccadia.scenarios.viewing.gaze_metrics import peak_place, score_places
 from saccadia.scenarios.viewing.score import maxima_places

@@ -5,7 +5,7 @@ from collections import deque
 import cv2
 import numpy as np
 
-from saccadia.attention.egomotion import brightening, leftover_motion
+from saccadia.attention.saliency.egomotion import brightening, leftover_motion
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Image
 from saccadia.robot.env.observation import View

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from gymnasium import spaces
 
-from saccadia.attention.maxima import local_maxima
-from saccadia.attention.motion import Motion, MotionSaliency, MotionSettings
+from saccadia.attention.saliency.maxima import local_maxima
+from saccadia.attention.saliency.motion import Motion, MotionSaliency, MotionSettings
 from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.arrays import Array, Image
 from saccadia.robot.env.exposures import ExposureTimer

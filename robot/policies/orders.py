@@ -1,7 +1,8 @@
 """An operator's orders, which overrule a policy for a while."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Literal, NamedTuple
 
 from saccadia.hal.geometry import Pose
@@ -51,16 +52,32 @@ def checked_pixel(pixel: Sequence[float], size: tuple[int, int]) -> tuple[float,
 
 
 def box_to_follow(
-    box: Sequence[float] | None, pixel: Sequence[float] | None, size: tuple[int, int]
+    box: Sequence[float] | None,
+    pixel: Sequence[float] | None,
+    track: int | None,
+    tracks: Mapping[int, Box],
+    size: tuple[int, int],
 ) -> Box:
-    """Return the part of a user's box that is in the picture, or a small box round a pixel."""
-    if box is not None and pixel is None:
+    """Return the box that a user means, as far as it is in the picture.
+
+    A pixel means the smallest of the `tracks` that holds it, or else a small box round it.
+    """
+    if sum(given is not None for given in (box, pixel, track)) != 1:
+        raise InputError("follow takes one of box=(x, y, w, h), pixel=(x, y) and track=ID")
+    if box is not None:
         whole = Box(*_numbers(box, "box", "xywh"))
-    elif pixel is not None and box is None:
+    elif pixel is not None:
+        x, y = checked_pixel(pixel, size)
         side = max(4.0, _PIXEL_BOX_SHARE * size[0])
-        whole = Box.around(checked_pixel(pixel, size), side, side)
+        holding = (b for b in tracks.values() if 0 <= x - b.x <= b.w and 0 <= y - b.y <= b.h)
+        whole = min(holding, key=lambda b: b.w * b.h, default=Box.around((x, y), side, side))
+    elif isinstance(track, Integral) and track in tracks:
+        whole = tracks[int(track)]
     else:
-        raise InputError("follow takes box=(x, y, w, h), or else pixel=(x, y)")
+        ids = ", ".join(map(str, tracks)) or "none"
+        raise InputError(f"no track {track!r:.20} is in view; those in view are: {ids}")
+    if 0 < max(whole) <= 1:
+        raise InputError(f"a box is in pixels, not in shares of the picture as {tuple(whole)} is")
     if min(whole.w, whole.h) <= 0:
         raise InputError(f"a box's width and height must be over 0, not {whole.w:g}×{whole.h:g}")
     if (seen := whole.within(*size)) is None:

@@ -83,6 +83,21 @@ class Event(NamedTuple):
     reason: str
 
 
+class TrackInfo(NamedTuple):
+    """One thing that a policy knows of."""
+
+    id: int
+    """It means this thing for as long as it is known, and is never given to another."""
+    pan_deg: float
+    tilt_deg: float
+    box: Box | None
+    """In pixels of the latest picture; None out of view."""
+    label: str | None
+    """Its class, if a detector has given one."""
+    distance_m: float | None
+    """None without depth."""
+
+
 class Policy(ABC):
     """Maps observations to actions. A subclass supplies `decide`, and `forget` if it has state.
 
@@ -100,6 +115,8 @@ class Policy(ABC):
     """Seconds since `reset`, as the observations tell them."""
     events: tuple[Event, ...]
     """What happened in the latest step."""
+    tracks: tuple[TrackInfo, ...]
+    """What it knows of, if it keeps tracks."""
     order: Order | None
     """The order in force, with its direction settled."""
     new_order: Order | None
@@ -178,13 +195,19 @@ class Policy(ABC):
         return self.order is not None and self.order.kind == "follow"
 
     def follow(
-        self, box: Sequence[float] | None = None, *, pixel: Sequence[float] | None = None
+        self,
+        box: Sequence[float] | None = None,
+        *,
+        pixel: Sequence[float] | None = None,
+        track: int | None = None,
     ) -> None:
-        """Stay with what is in an (x, y, w, h) box, or at an (x, y) pixel, until another order.
+        """Stay with an (x, y, w, h) box, an (x, y) pixel or one of `tracks`, until another order.
 
-        Both are in pixels of the latest picture that it has seen, or after `reset`, of the first.
+        Pixels are those of the latest picture that it has seen, or after `reset`, of the first.
         """
-        self.give(Order("follow", box=box_to_follow(box, pixel, self.context.picture_size)))
+        in_view = {known.id: known.box for known in self.tracks if known.box}
+        shown = box_to_follow(box, pixel, track, in_view, self.context.picture_size)
+        self.give(Order("follow", box=shown))
 
     def look_at(
         self,
@@ -233,7 +256,7 @@ class Policy(ABC):
     def _begin(self) -> None:
         self.decision = Decision(Aim(Pose()), "not started")
         self.time = 0.0
-        self.events = ()
+        self.events = self.tracks = ()
         self.order = self.new_order = None
         self._order_ends = math.inf
         self.detections = None

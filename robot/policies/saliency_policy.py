@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from saccadia.attention.cues import Cue
+from saccadia.attention.perception import Percept, Perception
 from saccadia.attention.presets import AttentionSettings
-from saccadia.attention.sight import Eyesight, Sight
+from saccadia.attention.saliency.cues import Cue
 from saccadia.hal.support.arrays import Array
 from saccadia.robot.detectors.results import DetectorResult
 from saccadia.robot.env.exposures import ExposureTimer
@@ -35,34 +35,34 @@ class SaliencyPolicy(Policy):
     ) -> None:
         super().__init__(context)
         self.settings = settings.complete()
-        self._eyesight = Eyesight(settings, context.rig.camera.pinhole, saliency, cue)
+        self._perception = Perception(settings, context.rig.camera.pinhole, saliency, cue)
         self.forget()
 
     def forget(self) -> None:
-        self._eyesight.reset()
+        self._perception.reset()
         self._exposures = ExposureTimer()
         self._map: Array | None = None
         """The latest map, for `Decision.saliency`."""
         self._result: DetectorResult | None = None
         self._result_arrived_at = 0.0
 
-    def see(self, view: View) -> Sight | None:
-        """Take in a view; return None if its picture tells nothing new."""
+    def see(self, view: View, paint_boxes: bool = True) -> Percept | None:
+        """Take in a view, with any detector's boxes as a cue; None if it tells nothing new."""
         if self.detections is not None:
             self._result, self._result_arrived_at = self.detections, self.time
         if (interval := self._exposures.interval(view)) is None:
             return None
-        detected = self._detected(view)
-        if sight := self._eyesight.update(view.image, interval, view.frame_pose, detected):
-            self._map = sight.saliency.clip(0, 1)
-        return sight
+        detected = self._detected(view) if paint_boxes else None
+        if percept := self._perception.update(view.image, interval, view.frame_pose, detected):
+            self._map = percept.saliency.clip(0, 1)
+        return percept
 
     def _detected(self, view: View) -> Array | None:
         """Paint the latest boxes' scores on the map's grid, with the head's turn since undone."""
         result = self._result
         if result is None or self.time - self._result_arrived_at > _DETECTIONS_LAST_S:
             return None
-        camera, grid = self.context.rig.camera.pinhole, self._eyesight.grid
+        camera, grid = self.context.rig.camera.pinhole, self._perception.grid
         painted = np.zeros((grid.height, grid.width), np.float32)
         for (x, y, w, h), score, _ in result.boxes:
             corners = camera.directions(np.array([[x, y], [x + w, y + h]]) - 0.5, result.pose)

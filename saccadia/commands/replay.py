@@ -27,6 +27,8 @@ def command(**options: Any) -> None:
     from saccadia.scenarios.runs.replay import replay
 
     outcome = replay(progress=True, **options)
+    if outcome.controller_differs:
+        click.echo("This recording is from Saccadia 0.1.0, whose controller differs from today's.")
     if not outcome.differing:
         click.echo(f"All {outcome.steps:,} commands are identical to the recorded ones.")
         return

@@ -53,6 +53,8 @@ class ReplayResult:
     steps: int = 0
     differing: int = 0
     stretches: list[Divergence] = field(default_factory=list)
+    controller_differs: bool = False
+    """Whether an earlier release's `attention` made the recording, so that commands may differ."""
     _agreed: int = field(default=_STRETCH_GAP, repr=False)
 
     def add(self, step: Comparison) -> None:
@@ -95,7 +97,7 @@ def replay(
     shortcuts = {"policy": {"preset": preset, "model": model, "saliency": saliency}}
     from_file = config_tables(Path(config)) if config else {}
     built = _policy(recording, combined(from_file, {"policy": policy}, shortcuts, assigned))
-    outcome = ReplayResult()
+    outcome = ReplayResult(controller_differs=_is_of_an_earlier_controller(recording))
     with ExitStack() as stack:
         table = None
         if out is not None:
@@ -108,6 +110,12 @@ def replay(
             if table is not None:
                 table.write(_row(step))
     return outcome
+
+
+def _is_of_an_earlier_controller(recording: Recording) -> bool:
+    """A recording holds every setting, and 0.1.0's controller had none for tracking."""
+    settings = recording.settings["settings"]["policy"]
+    return bool(settings.get("selection") == "things" and "tracking" not in settings)
 
 
 def _policy(recording: Recording, changes: Mapping[str, Any]) -> Policy:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from saccadia.attention.cues import fit_map
 from saccadia.attention.modes import Mode
+from saccadia.attention.saliency.cues import fit_map
 from saccadia.attention.viewer.predictor import Prediction
 from saccadia.hal.cameras.pictures import check_file, read_rgb
 from saccadia.hal.cameras.video import Video

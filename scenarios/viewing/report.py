@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pandas as pd
 
-from saccadia.attention.maps import unit_range
+from saccadia.attention.saliency.maps import unit_range
 from saccadia.attention.viewer.predictor import Prediction
 from saccadia.hal.support.arrays import Image
 from saccadia.robot.live.overlay import Overlay

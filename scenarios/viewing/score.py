@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from saccadia.attention.maxima import local_maxima
-from saccadia.attention.paper_gaze import MAXIMA
+from saccadia.attention.gaze.paper import MAXIMA
+from saccadia.attention.saliency.maxima import local_maxima
 from saccadia.attention.viewer.predictor import Prediction
 from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import InputError

@@ -3,16 +3,17 @@
 import math
 from itertools import cycle, product
 
-import cv2
 import numpy as np
 from pydantic import Field
 
+from saccadia.attention.tracking.appearance import patch_towards
+from saccadia.attention.tracking.detections import Picture
+from saccadia.attention.tracking.staple import Staple
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Image
 from saccadia.robot.env.box import Box
 from saccadia.robot.env.observation import View
 from saccadia.robot.policies.baselines.box_follower import BoxFollower, FollowerSettings
-from saccadia.robot.policies.baselines.staple import Staple
 from saccadia.robot.policies.policy import PolicyContext
 
 _TARGET_PX = 32
@@ -90,13 +91,8 @@ class AppearancePolicy(BoxFollower):
         return score, Pose(*self._zoomed(zoom).directions(pixel, place).tolist()), zoom
 
     def _patch(self, view: View, place: Pose, zoom: float) -> Image:
-        lens = self._zoomed(zoom)
-        # Rendering at twice the size and then averaging keeps a near target from aliasing.
-        fine = lens.resized(2 * lens.width, 2 * lens.height)
-        turn = self._camera.homography(view.frame_pose, fine, place)
-        size = fine.width, fine.height
-        patch = cv2.warpPerspective(view.image, turn, size, borderMode=cv2.BORDER_REPLICATE)
-        return cv2.resize(patch, (lens.width, lens.height), interpolation=cv2.INTER_AREA)
+        picture = Picture(view.image, self._camera, view.frame_pose, self.time)
+        return patch_towards(picture, self._zoomed(zoom), place)
 
     def _zoomed(self, zoom: float) -> Pinhole:
         return Pinhole(self._lens.width, self._lens.height, self._lens.focal_px * zoom)

@@ -1,7 +1,7 @@
 """The baseline that chases the saliency map's peak."""
 
-from saccadia.attention.maxima import local_maxima
 from saccadia.attention.modes import Mode
+from saccadia.attention.saliency.maxima import local_maxima
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose
 from saccadia.robot.env.observation import View
@@ -17,10 +17,10 @@ class Argmax(SaliencyPolicy):
         self._peak: Pose | None = None
 
     def decide(self, view: View) -> Decision:
-        if sight := self.see(view):
-            cells, values = local_maxima(sight.saliency, 1)
+        if percept := self.see(view):
+            cells, values = local_maxima(percept.saliency, 1)
             if values.sum() > self.settings.gaze.least_saliency:
-                motion = sight.motion
+                motion = percept.motion
                 self._peak = Pose(*motion.grid.directions(cells[0], motion.pose).tolist())
         if self._peak is None:
             return Decision(Aim(view.pose), "no peak yet", saliency=self._map)

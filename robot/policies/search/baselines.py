@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from saccadia.attention.itti import itti_koch
+from saccadia.attention.saliency.itti import itti_koch
 from saccadia.attention.search.tour import short_tour
 from saccadia.hal.geometry import Pose, to_rays
 from saccadia.robot.env.observation import View

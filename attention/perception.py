@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from saccadia.attention import zones
-from saccadia.attention.cues import Cue, cue_map, load_cue, own_map, weighted
-from saccadia.attention.motion import Motion, MotionSaliency
 from saccadia.attention.presets import AttentionSettings
+from saccadia.attention.saliency.cues import Cue, cue_map, load_cue, own_map, weighted
+from saccadia.attention.saliency.motion import Motion, MotionSaliency
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array, Image
 
 _STANDS_OUT = 0.5
 
 
-class Sight(NamedTuple):
+class Percept(NamedTuple):
     """One frame, on the grid of `motion`."""
 
     motion: Motion
@@ -23,8 +23,8 @@ class Sight(NamedTuple):
     """The cells worth a look, moving or not; None when those are just the moving ones."""
 
 
-class Eyesight:
-    """Turns one camera's pictures into `Sight`.
+class Perception:
+    """Turns one camera's pictures into `Percept`.
 
     Args:
         settings: Which map, and which zones are ignored.
@@ -59,7 +59,7 @@ class Eyesight:
 
     def update(
         self, image: Image, dt: float, pose: Pose | None = None, detected: Array | None = None
-    ) -> Sight | None:
+    ) -> Percept | None:
         """Take in a picture, as `MotionSaliency.update` does, and any map of detected things."""
         if (motion := self._motion.update(image, dt, pose)) is None:
             return None
@@ -78,4 +78,4 @@ class Eyesight:
             cells = np.moveaxis(np.indices(saliency.shape)[::-1], 0, -1)
             allowed = ~zones.ignored(self._ignore, self.grid.directions(cells, motion.pose))
             saliency, marked = saliency * allowed, None if marked is None else marked & allowed
-        return Sight(motion, saliency, marked)
+        return Percept(motion, saliency, marked)

@@ -5,10 +5,17 @@ import math
 import numpy as np
 
 from saccadia.attention.dynamics import Dynamics
-from saccadia.attention.gaze import GazeSettings, GazeState
-from saccadia.attention.imm import DIRECTION, SALIENCY, STATE_SIZE, VELOCITY, GazeImm, transition
-from saccadia.attention.maxima import local_maxima
+from saccadia.attention.gaze.imm import (
+    DIRECTION,
+    SALIENCY,
+    STATE_SIZE,
+    VELOCITY,
+    GazeImm,
+    transition,
+)
+from saccadia.attention.gaze.state import GazeSettings, GazeState
 from saccadia.attention.modes import Mode
+from saccadia.attention.saliency.maxima import local_maxima
 from saccadia.hal.geometry import AngularVelocity, Pinhole, Pose
 from saccadia.hal.support.arrays import Array
 

@@ -30,6 +30,7 @@ DIRECTION, VELOCITY, SALIENCY = slice(0, 2), slice(2, 4), 6
 
 _SALIENCY_DRIFT = 0.25
 """The saliency at the gaze is a random walk of this many map units a root second."""
+_SHARPEST_TURN_DEG_S2 = 1000.0
 _JITTER = 1e-10
 """Keeps a covariance positive where a model pins a part of the state."""
 
@@ -40,6 +41,12 @@ class Transition(NamedTuple):
     matrices: Array
     noise: Array
     kernel: Array
+
+
+def for_targets(dynamics: Dynamics) -> Dynamics:
+    """Cap Singer's model, which catches up with a target: none swerves as hard as an eye can."""
+    acceleration = min(dynamics.saccade_acceleration_deg_s2, _SHARPEST_TURN_DEG_S2)
+    return dynamics.updated({"saccade_acceleration_deg_s2": acceleration})
 
 
 def transition(dynamics: Dynamics, dt: float) -> Transition:

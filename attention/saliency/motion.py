@@ -9,9 +9,21 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from saccadia.attention import egomotion
-from saccadia.attention.flow import CellFlow, cell_centres, cell_means, farneback_flow, sparse_flow
-from saccadia.attention.rarity import Rarity
+from saccadia.attention.saliency import egomotion
+from saccadia.attention.saliency.cleanup import (
+    LONGEST_REPEAT_S,
+    Repeats,
+    noise_by_brightness,
+    relight_locally,
+)
+from saccadia.attention.saliency.flow import (
+    CellFlow,
+    cell_centres,
+    cell_means,
+    farneback_flow,
+    sparse_flow,
+)
+from saccadia.attention.saliency.rarity import Rarity
 from saccadia.attention.zones import Zone, ignored
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array, Image
@@ -22,6 +34,9 @@ CELL_PX = 5
 SHORTEST_STEP_S = 1 / 45
 """Faster frames are passed over: between them, slow things move by less than noise."""
 
+_FEWEST_MOVING = 6
+_BRISK_PX, _MOST_LEFTOVER = 2.5, 0.05
+"""A turn that no scenery can fail to show, and the most of the width that a pose is out by."""
 _WORKING_PIXELS = 320 * 240
 _POSE_MEMORY_S = 0.3
 """How long the picture's correction to the reported pose lasts."""
@@ -33,9 +48,13 @@ class MotionSettings(Settings):
 
     flow: Literal["sparse", "farneback"] = "sparse"
     """Lucas-Kanade at the cells that changed, or the paper's dense flow."""
+    pyramid_levels: int = Field(default=2, ge=0, le=5)
+    """Each one doubles the fastest motion that sparse flow can measure."""
     remove_camera_motion: bool = True
     noise_floor: float = Field(default=2.2, ge=0, le=50)
     """A cell moves only if it changes by this many times the noise; 0 has no floor at all."""
+    cleanup: bool = False
+    """Whether to pass over repeated frames, and to take gain and noise place by place."""
     slowest_deg_s: float = Field(default=0.5, ge=0, le=50)
     """Slower motion counts as none."""
 
@@ -120,7 +139,8 @@ class MotionSaliency:
         self._correction = np.zeros(2)
         self._slide_px = np.zeros(2)
         self._moving = np.empty(0, np.intp)
-        self._waited = 0.0
+        self._waited = self._repeated_s = 0.0
+        self._repeats = Repeats()
 
     def update(self, image: Image, dt: float, pose: Pose | None = None) -> Motion | None:
         """Take in an RGB picture, exposed `dt` seconds after the last, from `pose` if known.
@@ -137,6 +157,10 @@ class MotionSaliency:
             image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
         grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
         after: Image = cv2.GaussianBlur(grey, (self._cell_px, self._cell_px), 0)
+        may_repeat = self._settings.cleanup and dt < LONGEST_REPEAT_S
+        if may_repeat and self._before is not None and np.array_equal(after, self._before):
+            self._waited = dt
+            return None
         before, self._before = self._before, after
         pose_before, self._reported = self._reported, pose or Pose()
         if before is None:
@@ -155,6 +179,11 @@ class MotionSaliency:
         refined = Pose(*(self._correction + self._reported).tolist())
         flow, change, reliability = self._flow(before, after, across + down, homography)
 
+        energy = float(reliability @ np.square(change)) * (len(change) > _FEWEST_MOVING)
+        if self._settings.cleanup and self._repeats.is_repeat(energy, dt - self._repeated_s):
+            self._waited = self._repeated_s = dt
+            return None
+        self._repeated_s = 0.0
         centres = self._centres[flow.cells]
         directions, origins = self._camera.directions(
             np.stack((centres, centres - flow.shift_px)), refined
@@ -194,7 +223,7 @@ class MotionSaliency:
         caution = (2.0, 0.6) if has_head else (0.5, 0.0)
         leftover = egomotion.leftover_motion(before, after, guess, points, *caution)
         self._correction *= math.exp(-dt / _POSE_MEMORY_S)
-        if leftover is None:
+        if leftover is None or (has_head and self._is_of_the_light(leftover, guess)):
             return guess
         if has_head:
             # Scenery that slid right or down means a head further left or up than reported.
@@ -202,6 +231,12 @@ class MotionSaliency:
             self._correction += slip / (math.cos(self._reported.tilt), 1)
         refined: Array = leftover @ guess
         return refined
+
+    def _is_of_the_light(self, leftover: Array, guess: Array) -> bool:
+        """Tell landmarks on rolling bands, or on the camera's own beam, before a plain wall."""
+        told, left = (math.hypot(*self._slide(each)) for each in (guess, leftover))
+        is_fixed = told > _BRISK_PX and math.hypot(*self._slide(leftover @ guess)) < told / 4
+        return self._settings.cleanup and (is_fixed or left > self._camera.width * _MOST_LEFTOVER)
 
     def _slide(self, homography: Array) -> Array:
         """Return how many pixels `homography` moves the picture's centre."""
@@ -220,15 +255,20 @@ class MotionSaliency:
             gradient.shape, self._to_cells @ homography @ self._from_cells, slide_px
         )
         before = egomotion.align(before, after, homography)
+        if self._settings.cleanup:
+            before = relight_locally(before, after, self._cell_px)
         changed, change = known, np.full(gradient.shape, 255, np.float32)
         if self._settings.noise_floor:
             change = cell_means(cv2.absdiff(before, after).astype(np.float32), self._cell_px)
-            noise = max(0.5, egomotion.median(change[::2, ::2]))
+            noise: Array | float = max(0.5, egomotion.median(change[::2, ::2]))
+            if self._settings.cleanup:
+                usual = noise_by_brightness(change, cell_means(after, self._cell_px))
+                noise = np.maximum(usual, noise)
             # Edges change when alignment is a little off, and when a saccade's blur comes or goes.
             slack_px = 0.06 + 0.015 * math.hypot(*slide_px) + 0.03 * jerk_px
             changed = known & (change > self._settings.noise_floor * noise + slack_px * gradient)
         if self._settings.flow == "sparse":
-            flow = sparse_flow(before, after, changed, self._cell_px)
+            flow = sparse_flow(before, after, changed, self._cell_px, self._settings.pyramid_levels)
         else:
             dense = farneback_flow(before, after, self._cell_px)
             flow = CellFlow(*(values[changed.ravel()] for values in dense))

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from saccadia.attention.flow import cell_centres, track
+from saccadia.attention.saliency.flow import cell_centres, track
 from saccadia.hal.support.arrays import Array, Image
 
 _BLOCKS = (6, 8)

@@ -40,7 +40,7 @@ def cell_centres(cells: Array, columns: int, cell_px: int) -> Array:
 
 
 def track(
-    before: Image, after: Image, points: Array, guesses: Array, window_px: int
+    before: Image, after: Image, points: Array, guesses: Array, window_px: int, levels: int = 2
 ) -> tuple[Array, Array]:
     """Find by Lucas-Kanade where n × 2 `points` of `after` were in `before`, near `guesses`.
 
@@ -53,14 +53,14 @@ def track(
         points,
         guesses.copy(),
         winSize=(window_px, window_px),
-        maxLevel=2,
+        maxLevel=levels,
         criteria=_CRITERIA,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
     return (guesses - origins) * found, np.where(found[:, 0], mismatch[:, 0], np.inf)
 
 
-def sparse_flow(before: Image, after: Image, changed: Array, cell_px: int) -> CellFlow:
+def sparse_flow(before: Image, after: Image, changed: Array, cell_px: int, levels: int) -> CellFlow:
     """Measure flow only at the `changed` cells, which are few in most frames."""
     cells = np.flatnonzero(changed)
     if not len(cells):
@@ -74,7 +74,7 @@ def sparse_flow(before: Image, after: Image, changed: Array, cell_px: int) -> Ce
         _, measured, nearest = np.unique(
             blocks[:, 1] * changed.shape[1] + blocks[:, 0], return_index=True, return_inverse=True
         )
-    shift, mismatch = track(before, after, points[measured], points[measured], cell_px + 3)
+    shift, mismatch = track(before, after, points[measured], points[measured], cell_px + 3, levels)
     return CellFlow(cells, shift[nearest], mismatch[nearest])
 
 

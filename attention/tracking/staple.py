@@ -63,14 +63,19 @@ class Staple:
 
     def find(self, patch: Image) -> Match:
         """Return the best place for the target."""
+        _, score, _, pixel = cv2.minMaxLoc(self.response(patch))
+        return Match(np.array(pixel, float), score)
+
+    def response(self, patch: Image) -> Array:
+        """Return how well the target matches at each pixel."""
         numerator, energy, inside, outside = self._model
         spectrum = (numerator * self._spectra(patch)).sum(axis=0) / (energy + _RIDGE)
         shape = fft.irfft2(spectrum, self._window.shape)
         shape = cv2.resize(shape, patch.shape[1::-1], interpolation=cv2.INTER_CUBIC)
         is_target = (inside / (inside + outside + 1e-4))[_colour_bins(patch)]
         colour = cv2.blur(is_target.astype(np.float32), self._target)
-        _, score, _, pixel = cv2.minMaxLoc(shape + self._colour_share * (colour - shape))
-        return Match(np.array(pixel, float), score)
+        response: Array = shape + self._colour_share * (colour - shape)
+        return response
 
     def _statistics(self, patch: Image) -> list[Array]:
         spectra, bins = self._spectra(patch), _colour_bins(patch)

@@ -7,7 +7,7 @@ be shrunk. Colour is two signed opponents, red against green and blue against ye
 import cv2
 import numpy as np
 
-from saccadia.attention.maps import resize, unit_range
+from saccadia.attention.saliency.maps import resize, unit_range
 from saccadia.hal.support.arrays import Array, Image
 
 LONG_SIDE_PX = 160

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from saccadia.attention.maps import resize, unit_range
+from saccadia.attention.saliency.maps import resize, unit_range
 from saccadia.hal.geometry import Pinhole
 from saccadia.hal.support.arrays import Array, Image
 from saccadia.hal.support.errors import InputError

@@ -1,4 +1,4 @@
-"""The gaze decision: which candidate to look at, and whether to fixate, pursue or saccade.
+"""A viewer's gaze: which peak of a map to look at, and whether to fixate, pursue or saccade.
 
 Every mode of the IMM scores the same candidates against clutter, so that their likelihoods can be
 compared, and updates on its own best one or coasts. The saccade mode has a second hypothesis: a
@@ -9,48 +9,38 @@ there.
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
 
 from saccadia.attention.dynamics import Dynamics
-from saccadia.attention.imm import DIRECTION, SALIENCY, STATE_SIZE, VELOCITY, GazeImm, transition
+from saccadia.attention.gaze.imm import (
+    DIRECTION,
+    SALIENCY,
+    STATE_SIZE,
+    VELOCITY,
+    GazeImm,
+    for_targets,
+    transition,
+)
+from saccadia.attention.gaze.state import GazeSettings, GazeState
 from saccadia.attention.modes import Mode
 from saccadia.hal.geometry import AngularVelocity, Pinhole, Pose
 from saccadia.hal.support.arrays import Array
-from saccadia.hal.support.settings import Settings
 
 _DETECTION = 0.9
 """The chance that the target is among the candidates."""
 _MISSED = np.log([1 - _DETECTION, 1e-9, 1 - _DETECTION])
 """Each mode's log likelihood without a measurement: a saccade needs a goal."""
-_SHARPEST_TURN_DEG_S2 = 1000.0
-"""Singer's model catches up with a target that swerves, and none does so as hard as an eye can."""
 _CLUTTER = 1 / (math.radians(30) * math.radians(40)) ** 2
 """One other thing in each 30° square of view and 40°/s square of velocity."""
 _SALIENCY_NOISE = 0.25
 _URGE_MEMORY_S = 0.15
-_WANDERS = np.zeros((len(Mode), STATE_SIZE, STATE_SIZE, 4))
-_WANDERS[:, [0, 1], [0, 1], [0, 1]] = _WANDERS[Mode.PURSUIT, [2, 3], [2, 3], [2, 3]] = 1
-"""Where the variances of a target's own wander go in each mode's process noise."""
 _COASTING = np.array([[0.5, 0.1, 0.4], [0, 0, 1], [0, 0.1, 0.9]])
 """The kernel while nothing is seen: the model's own would wear a pursuit down to a fixation."""
 _UNSEEN_NOISE = np.diag(np.radians([3.0, 3.0, 8.0, 8.0, 0, 0, 0]) ** 2)
 """An unseen target may be doing anything, or was last seen wrongly: its gate opens this fast."""
 _SMALL = math.radians(2)
 _AT_REST = np.eye(len(Mode))[Mode.FIXATION]
-
-
-class GazeSettings(Settings):
-    """How candidates are weighed."""
-
-    switch_ratio: float = Field(default=1.5, gt=0, le=1e6)
-    """How many times more salient than the target a rival must be to draw the gaze."""
-    least_saliency: float = Field(default=0.05, ge=0, le=1)
-    """Anything fainter draws no saccade."""
-    position_noise_deg: float = Field(default=0.4, gt=0, le=30)
-    velocity_noise_deg_s: float = Field(default=1.0, gt=0, le=1000)
 
 
 @dataclass(frozen=True)
@@ -67,23 +57,6 @@ class Candidates:
     """n × 2: what lies within this of the target is a part of it, not a rival."""
     doubt: Array | None = None
     """n × 4 standard deviations of direction and velocity, beyond the settings' noise."""
-    affinity: Array | float = 1.0
-    """How much likelier each is to be the target than its motion alone says."""
-
-
-class GazeState(NamedTuple):
-    """Where the gaze is, and how it came there."""
-
-    direction: Pose = Pose()
-    velocity: AngularVelocity = AngularVelocity()
-    mode: Mode = Mode.FIXATION
-    probabilities: tuple[float, ...] = (1.0, 0.0, 0.0)
-    chosen: int | None = None
-    """The candidate that is looked at; None while the target is unseen, or there is none."""
-    jumped: bool = False
-    """Whether this step left for a new target."""
-    attending: bool = False
-    """Whether there is a target, seen or awaited."""
 
 
 @dataclass
@@ -97,8 +70,7 @@ class Gaze:
 
     def __post_init__(self) -> None:
         self._imm = GazeImm()
-        acceleration = min(self.dynamics.saccade_acceleration_deg_s2, _SHARPEST_TURN_DEG_S2)
-        self.dynamics = self.dynamics.updated({"saccade_acceleration_deg_s2": acceleration})
+        self.dynamics = for_targets(self.dynamics)
         position = math.radians(self.settings.position_noise_deg)
         velocity = math.radians(self.settings.velocity_noise_deg_s)
         self._deviation = np.array([position, position, velocity, velocity, _SALIENCY_NOISE])
@@ -118,7 +90,6 @@ class Gaze:
         pose: Pose,
         dt: float,
         patience_s: float = 0.0,
-        wander: Array | None = None,
     ) -> GazeState:
         """Take one frame's step.
 
@@ -127,11 +98,10 @@ class Gaze:
             pose: Where the camera pointed.
             dt: Seconds since the last step.
             patience_s: How long an unseen target is awaited before any rival may draw the gaze.
-            wander: A further random walk of pan, tilt and their rates, each a root second.
         """
         chosen, evidence = None, 0.0
         if self.state.attending:
-            chosen, evidence = self._follow(candidates, pose, dt, wander)
+            chosen, evidence = self._follow(candidates, pose, dt)
             self.unseen_s = self.unseen_s + dt if chosen is None else 0.0
             if self.unseen_s > patience_s:
                 self.release()
@@ -154,13 +124,9 @@ class Gaze:
             self._adopt(self._imm.filters[mu.argmax()].x)
         return self.state
 
-    def _follow(
-        self, candidates: Candidates, pose: Pose, dt: float, wander: Array | None
-    ) -> tuple[int | None, float]:
+    def _follow(self, candidates: Candidates, pose: Pose, dt: float) -> tuple[int | None, float]:
         """Step the IMM; return the likeliest mode's candidate and the step's log likelihood."""
         imm, step = self._imm, transition(self.dynamics, dt)
-        if wander is not None:
-            step = step._replace(noise=step.noise + _WANDERS @ (wander**2 * dt))
         if self.unseen_s:
             step = step._replace(kernel=_COASTING, noise=step.noise + _UNSEEN_NOISE * dt)
         imm.advance(step)
@@ -180,7 +146,7 @@ class Gaze:
         noise = (self._deviation * self._to_measured) ** 2
         against_clutter = _DETECTION * self.camera.focal_px**2 / _CLUTTER
         ratios = imm.score(measure, noise, measurements, extra)
-        ratios += np.log(against_clutter * np.maximum(candidates.affinity, 1e-30))
+        ratios += np.log(against_clutter)
         choices = [int(row.argmax()) if row.max() > _MISSED.max() else None for row in ratios]
         seen = np.logaddexp(_MISSED, np.logaddexp.reduce(ratios, axis=1))
         likelihoods = np.where([choice is None for choice in choices], _MISSED, seen)

@@ -1,0 +1,1 @@
+"""Which track is attended, and where to look when there is none."""

@@ -1,0 +1,66 @@
+"""Detections: what one picture says is where."""
+
+import math
+from enum import Enum, auto
+from typing import NamedTuple
+
+from saccadia.attention.tracking.settings import TrackingSettings
+from saccadia.hal.geometry import Pinhole, Pose
+from saccadia.hal.support.arrays import Array, Image
+
+_LEAST_RATE_NOISE = math.radians(1)
+_FAILED_FLOW = 4.0
+"""The error of flow that explains nothing, as a share of its speed."""
+
+
+class Picture(NamedTuple):
+    """An RGB picture, with the pose and time of its exposure."""
+
+    image: Image
+    camera: Pinhole
+    pose: Pose
+    time: float
+
+
+class Source(Enum):
+    """Where a detection comes from."""
+
+    MOTION = auto()
+    CUE = auto()
+    """A user's map, or the viewer's, which also marks what stands still."""
+    BOX = auto()
+    """A detector, or an operator."""
+    APPEARANCE = auto()
+
+
+class Detection(NamedTuple):
+    """One thing at one time, in radians and seconds. Pairs are pan and tilt."""
+
+    source: Source
+    time: float
+    direction: Array
+    half_size: Array
+    velocity: Array | None = None
+    score: float = 1.0
+    """From 0 to 1: how surely it is a thing, and not clutter."""
+    saliency: float = 3.0
+    """About 1 for a plain mover; by default more, as a user has asked for such things."""
+    rarity: float = 1.0
+    """From 0 to 1: one over the number of things that move as it does."""
+    coherence: float = 1.0
+    """From 0 to 1: how much of a blob's change its velocity explains."""
+    label: str | None = None
+    colours: Array | None = None
+    """Its colour signature."""
+
+    @property
+    def is_blob(self) -> bool:
+        """Whether it is a group of cells, which may be a part of a thing, or several things."""
+        return self.source in (Source.MOTION, Source.CUE)
+
+    def rate_noise(self, settings: TrackingSettings) -> float:
+        """Return the standard deviation of its velocity."""
+        assert self.velocity is not None
+        failure = max(0.0, 1 - self.coherence / settings.coherence)
+        share = settings.velocity_noise + _FAILED_FLOW * failure
+        return (share * math.hypot(*self.velocity.tolist()) + _LEAST_RATE_NOISE) / self.score
