@@ -4,9 +4,10 @@ import numpy as np
 from pytest import approx
 
 from saccadia.attention.dynamics import PAPER_DYNAMICS, load_dynamics
-from saccadia.attention.gaze import Candidates, Gaze, GazeSettings
+from saccadia.attention.gaze.paper import PaperGaze
+from saccadia.attention.gaze.peaks import Candidates, Gaze
+from saccadia.attention.gaze.state import GazeSettings
 from saccadia.attention.modes import Mode
-from saccadia.attention.paper_gaze import PaperGaze
 from saccadia.hal.geometry import Pinhole, Pose
 
 CAMERA = Pinhole.from_fov(320, 240, math.radians(60))

@@ -6,7 +6,7 @@ from pytest import approx
 from scipy.stats import multivariate_normal
 
 from saccadia.attention.dynamics import PAPER_DYNAMICS, load_dynamics
-from saccadia.attention.imm import GazeImm, transition
+from saccadia.attention.gaze.imm import GazeImm, transition
 from saccadia.attention.modes import Mode
 
 H = np.eye(7)[[0, 1, 6]]

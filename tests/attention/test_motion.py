@@ -6,9 +6,9 @@ import pytest
 from pytest import approx
 from search_scenes import texture
 
-from saccadia.attention.maxima import local_maxima
-from saccadia.attention.motion import MotionSaliency, MotionSettings
-from saccadia.attention.rarity import Rarity, self_information
+from saccadia.attention.saliency.maxima import local_maxima
+from saccadia.attention.saliency.motion import MotionSaliency, MotionSettings
+from saccadia.attention.saliency.rarity import Rarity, self_information
 from saccadia.hal.geometry import Pinhole, Pose
 
 WIDE = Pinhole.from_fov(640, 480, math.radians(100))

@@ -8,8 +8,8 @@ import pytest
 from made_up_video import FPS, HEIGHT, WIDTH, ball_at, rolling_ball, scenery
 from matplotlib import cbook
 
-from saccadia.attention.itti import itti_koch
 from saccadia.attention.modes import Mode
+from saccadia.attention.saliency.itti import itti_koch
 from saccadia.attention.viewer.cuts import CutDetector
 from saccadia.attention.viewer.faces import FaceFinder
 from saccadia.attention.viewer.features import CUES
@@ -85,9 +85,10 @@ def test_the_fit_recovers_the_weights_that_made_the_gaze():
     assert list(fitted.values()) == pytest.approx(truth, abs=0.04)
 
 
-@pytest.mark.parametrize("preset", ["viewer", "robot"])
-def test_a_lone_mover_is_pursued(preset):
-    predictions = watch(rolling_ball(60), preset=preset)
+# The ball is about as bright as its ground, so the robot needs 1.5 s to be sure of it.
+@pytest.mark.parametrize(("preset", "skipped"), [("viewer", 0), ("robot", 25)])
+def test_a_lone_mover_is_pursued(preset, skipped):
+    predictions = watch(rolling_ball(60), preset=preset)[skipped:]
     assert np.median(misses(predictions, ball_at)) < 12
     assert np.mean([p.mode is Mode.PURSUIT for p in predictions[13:]]) > 0.6
 

@@ -1,56 +1,14 @@
 """The controller's behaviour in closed loop, in small worlds that no benchmark uses."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pytest
-from worlds import RED_BALL, WALL
+from controlled import ball, play, targets, travel_deg
+from worlds import RED_BALL
 
 from saccadia.attention.modes import Mode
 from saccadia.hal.geometry import separation
 from saccadia.hal.support.errors import InputError
-from saccadia.robot.policies.policy import Decision
-from saccadia.scenarios.criteria import ON_TARGET, angle_to_box
-from saccadia.scenarios.envs import make_env
-from saccadia.scenarios.registry import make_policy
-from saccadia.scenarios.scenario import Scenario
-from saccadia.sim.truth import Truth
-
-
-class Moment(NamedTuple):
-    decision: Decision
-    truth: Truth
-
-    def is_on(self, index):
-        return angle_to_box(self.truth.pose, self.truth.targets[index]) <= ON_TARGET
-
-
-def ball(*points, colour="red", **path):
-    route = {"points": [[6, *point] for point in points], "speed_m_s": 1.0, "then": "stay", **path}
-    return {**RED_BALL, "colour": colour, "texture": "patches", "worth": "always", "path": route}
-
-
-def play(seconds, *actors, scenery=(), weather=None, policy="attention", **settings):
-    world = {"scenery": [WALL, *scenery], "actors": actors, "weather": weather or {}}
-    with make_env(Scenario.parse({"format": 1, "world": world}), seconds=seconds) as env:
-        controller = make_policy(policy, env, **settings)
-        observation, info = env.reset(seed=0)
-        controller.reset()
-        moments = []
-        for _ in range(round(30 * seconds)):
-            action = controller(observation)
-            moments.append(Moment(controller.decision, info["truth"]))
-            observation, _, _, _, info = env.step(action)
-    return moments
-
-
-def travel_deg(moments):
-    poses = [moment.truth.pose for moment in moments]
-    return np.degrees(sum(map(separation, poses, poses[1:])))
-
-
-def targets(moments):
-    return {moment.decision.target for moment in moments} - {None}
+from saccadia.scenarios.criteria import angle_to_box
 
 
 def test_it_saccades_to_a_mover_pursues_it_and_fixates_when_it_stops():
@@ -68,18 +26,34 @@ def test_the_head_rests_in_a_still_flickering_scene():
 
 def test_it_waits_for_a_target_to_come_out_from_behind_a_screen():
     screen = {"at": [5, 0, 0], "size_m": [0.1, 1.2, 3], "colour": "navy"}
-    rival = ball((-2.6, 2.6), (-0.8, 2.6), colour="yellow", start_s=1, speed_m_s=0.5)
-    moments = play(4.5, ball((2.2, 1.2), (-3, 1.2)), rival, scenery=[screen])
+    moments = play(4.5, ball((2.2, 1.2), (-3, 1.2)), scenery=[screen])
     assert sum(not moment.truth.targets[0].visible for moment in moments) > 20
     assert moments[-1].is_on(0)
     assert len(targets(moments)) == 1
 
 
+def test_it_turns_to_a_newcomer_and_says_so():
+    newcomer = ball((-1, 2.6), (-1, 0.5), colour="yellow", start_s=1.5, speed_m_s=0.7)
+    moments = play(3.2, ball((2.2, 1.2), (-3, 1.2), speed_m_s=0.5), newcomer)
+    assert moments[40].is_on(0) and moments[-1].is_on(1)
+    turn = f"turning to track {moments[-1].decision.target}, something new"
+    assert turn in {moment.decision.reason for moment in moments}
+
+
+@pytest.mark.parametrize(("idle", "comes_back"), [("return", True), ("hold", False)])
+def test_after_a_target_has_gone_for_good_it_comes_back(idle, comes_back):
+    door = {"at": [5, -5, 0], "size_m": [0.1, 4, 4], "colour": "navy"}
+    leaver = ball((1, 1.2), (-5, 1.2), speed_m_s=2)
+    pans = [m.truth.pose.degrees()[0] for m in play(5.5, leaver, scenery=[door], idle=idle)]
+    assert min(pans) < -25
+    assert (pans[-1] > -10) == comes_back
+
+
 def test_motion_that_goes_nowhere_stops_holding_the_head():
     bush = {"shape": "bush", "sway": 1, "heading_deg": 90, "stand": {"at": [[8, 2]]}}
-    moments = play(7, bush)
+    moments = play(9, bush)
     assert targets(moments[:60])
-    assert travel_deg(moments[150:]) == 0
+    assert travel_deg(moments[220:]) == 0
 
 
 @pytest.mark.parametrize(("preset", "kept"), [("robot", 1), ("follow", 0)])

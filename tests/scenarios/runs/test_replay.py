@@ -40,7 +40,7 @@ def test_the_same_settings_give_the_same_commands(recording, tmp_path):
 
 
 def test_other_settings_show_where_they_differ(recording, cli):
-    outcome = saccadia.replay(recording, overrides=["policy.ignore=[{}]"])
+    outcome = saccadia.replay(recording, overrides=["policy.ignore=[{}]", "policy.idle=hold"])
     assert outcome.stretches[0].start >= 0.3
     assert outcome.stretches[-1].widest.replayed.mode == "fixation"
     printed = cli("replay", recording, "--policy", "still").stdout
@@ -113,10 +113,16 @@ def test_a_full_disk_ends_the_run_and_leaves_a_recording(tmp_path):
     assert_whole_but_for_a_second(tmp_path / "out")
 
 
+def test_a_recording_of_an_earlier_controller_says_so(cli, recording):
+    assert "controller differs" in cli("replay", FORMATS / "recording-attention-1.mcap").stdout
+    assert not saccadia.replay(recording).controller_differs
+
+
 def test_format_1_files_open(tmp_path):
     steps = list(Recording(FORMATS / "recording-1.mcap"))
     assert (len(steps), steps[0].order.kind) == (3, "look")
-    assert saccadia.replay(FORMATS / "recording-1.mcap").differing == 0
+    replayed = saccadia.replay(FORMATS / "recording-1.mcap")
+    assert (replayed.differing, replayed.controller_differs) == (0, False)
     assert saccadia.run(config=FORMATS / "summary-1.json", out=tmp_path, report=False)["steps"] == 3
 
 

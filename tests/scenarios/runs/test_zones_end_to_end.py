@@ -40,7 +40,7 @@ def test_a_mover_in_an_ignore_zone_is_never_followed_from_any_pose(watch, pose_d
     def turn(policy):
         policy.look_at(*pose_deg, seconds=1.2)
 
-    trace, events = watch([ball(1.2, 2.2)], 3.5, turn, ignore=[LEFT])
+    trace, events = watch([ball(1.2, 2.2)], 3.5, turn, ignore=[LEFT], idle="hold")
     assert "target_acquired" not in events
     assert np.abs(trace.loc[1.2:, ["pan_deg", "tilt_deg"]].to_numpy() - pose_deg).max() < 0.5
 
