@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import NamedTuple
 
-import numpy as np
-
 from saccadia.attention.tracking.appearance import AppearanceModel
 from saccadia.attention.tracking.colours import colour_distance, colour_signature
 from saccadia.attention.tracking.detections import Detection, Picture, Source
