@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from saccadia.attention.tracking.detections import Picture
+from saccadia.attention.tracking.detections import Picture, size_of
 from saccadia.attention.tracking.staple import Staple
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array, Image
@@ -29,13 +29,13 @@ class AppearanceModel:
 
     def __init__(self, picture: Picture, direction: Array, half_size: Array) -> None:
         stretch = math.sqrt(min(max(half_size[0] / half_size[1], 1 / _NARROWEST), _NARROWEST))
-        self.target_px = round(_TARGET_PX * stretch), round(_TARGET_PX / stretch)
+        target_px = round(_TARGET_PX * stretch), round(_TARGET_PX / stretch)
         cell = Staple.CELL_PX
-        width, height = (cell * math.ceil((side + _MARGIN_PX) / cell) for side in self.target_px)
+        width, height = (cell * math.ceil((side + _MARGIN_PX) / cell) for side in target_px)
         self._patch_px = width, height
         self._offsets = np.indices(self._patch_px).T - (np.array(self._patch_px) - 1) / 2
-        patch = self._patch(picture, direction, 2 * math.sqrt(half_size.prod()))
-        self._staple = Staple(patch, self.target_px, _COLOUR_SHARE)
+        patch = self._patch(picture, direction, size_of(half_size))
+        self._staple = Staple(patch, target_px, _COLOUR_SHARE)
 
     def learn(self, picture: Picture, direction: Array, size: float, rate: float) -> None:
         """Replace a share `rate` of the model by what is there."""
@@ -49,7 +49,7 @@ class AppearanceModel:
         variance: Array | float = math.inf,
     ) -> Sighting:
         """Search round `direction`, which is known to `variance`."""
-        lens = self.lens(size)
+        lens = self._lens(size)
         response = self._staple.response(self._patch(picture, direction, size))
         spread = variance * lens.focal_px**2 + (0.3 * _TARGET_PX) ** 2
         prior = np.exp(-(np.square(self._offsets) / spread).sum(axis=2) / 2)
@@ -57,12 +57,12 @@ class AppearanceModel:
         found = lens.directions(np.array([column, row], float), Pose(*direction))
         return Sighting(float(response[row, column]), found)
 
-    def lens(self, size: float) -> Pinhole:
+    def _lens(self, size: float) -> Pinhole:
         """Return the camera that takes a patch of a thing of this size."""
         return Pinhole(*self._patch_px, _TARGET_PX / size)
 
     def _patch(self, picture: Picture, direction: Array, size: float) -> Image:
-        return patch_towards(picture, self.lens(size), Pose(*direction))
+        return patch_towards(picture, self._lens(size), Pose(*direction))
 
 
 def patch_towards(picture: Picture, lens: Pinhole, direction: Pose) -> Image:

@@ -13,6 +13,11 @@ _FAILED_FLOW = 4.0
 """The error of flow that explains nothing, as a share of its speed."""
 
 
+def size_of(half_size: Array) -> float:
+    """Return a box's size: the geometric mean of its width and height."""
+    return 2 * math.sqrt(math.prod(half_size.tolist()))
+
+
 class Picture(NamedTuple):
     """An RGB picture, with the pose and time of its exposure."""
 

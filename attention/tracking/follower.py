@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from saccadia.attention.tracking.appearance import AppearanceModel
 from saccadia.attention.tracking.colours import colour_distance, colour_signature
-from saccadia.attention.tracking.detections import Detection, Picture, Source
+from saccadia.attention.tracking.detections import Detection, Picture, Source, size_of
 from saccadia.attention.tracking.settings import TrackingSettings
 from saccadia.attention.tracking.track import Track
 from saccadia.hal.support.arrays import Array
@@ -86,7 +86,7 @@ class Follower:
     def _match(
         self, picture: Picture, direction: Array, half_size: Array, variance: Array | float
     ) -> _Match:
-        size = 2 * math.sqrt(half_size.prod())
+        size = size_of(half_size)
         score, found = self._appearance.find(picture, direction, size, variance)
         colours = colour_signature(picture, found, half_size)
         distance = 1.0 if colours is None else colour_distance(self._colours, colours)

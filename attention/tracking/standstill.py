@@ -3,7 +3,7 @@
 from collections import deque
 
 from saccadia.attention.tracking.appearance import AppearanceModel
-from saccadia.attention.tracking.detections import Detection, Picture, Source
+from saccadia.attention.tracking.detections import Detection, Picture, Source, size_of
 from saccadia.attention.tracking.track import Track
 from saccadia.hal.support.arrays import Array
 
@@ -29,9 +29,7 @@ class Standstill:
         if track is not self._track:
             self._track, self._appearance = track, None
             self._past.clear()
-        if track is None:
-            return
-        if track.source is Source.BOX:
+        if track is None or track.source is Source.BOX:
             return
         if track.detected_at == picture.time:
             self._past.append((picture, track.direction, track.half_size))
@@ -41,7 +39,7 @@ class Standstill:
         elif self._past and track.unseen_s:
             self._appearance = self._appearance or AppearanceModel(*self._past[0])
             half_size = self._past[0][2]
-            size = 2 * float(half_size.prod()) ** 0.5
+            size = size_of(half_size)
             score, direction = self._appearance.find(
                 picture, track.seen_in, size, track.filter.variance
             )

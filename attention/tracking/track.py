@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from saccadia.attention.tracking.detections import Detection, Source
+from saccadia.attention.tracking.detections import Detection, Source, size_of
 from saccadia.attention.tracking.kalman import ConstantVelocity
+from saccadia.attention.tracking.recent_path import RecentPath
 from saccadia.attention.tracking.settings import TrackingSettings
-from saccadia.attention.tracking.trajectory import Trajectory
 from saccadia.hal.geometry import Pose
 from saccadia.hal.support.arrays import Array
 
@@ -60,8 +60,8 @@ class Track:
         """Its velocity, smoothed over a stride."""
         self.steady_speed = 0.0
         """The length of that when it was last seen."""
-        self.recent = Trajectory(self.origin, RECENT_S)
-        self.travel = Trajectory(self.origin, _TRAVEL_S)
+        self.recent = RecentPath(self.origin, RECENT_S)
+        self.travel = RecentPath(self.origin, _TRAVEL_S)
 
     @property
     def name(self) -> str:
@@ -86,7 +86,7 @@ class Track:
     @property
     def size(self) -> float:
         """The geometric mean of its width and height."""
-        return 2 * math.sqrt(math.prod(self.half_size.tolist()))
+        return size_of(self.half_size)
 
     @property
     def age_s(self) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from saccadia.hal.support.arrays import Array
 
 
-class Trajectory:
+class RecentPath:
     """The part of a track's way that lies within a time constant."""
 
     def __init__(self, direction: Array, seconds: float) -> None:
