@@ -174,8 +174,19 @@ class HeadSpec(Settings):
         return int(value) if isinstance(value, str) and value.lstrip("+-").isdecimal() else value
 
 
+class RigErrors(Settings):
+    """How a simulated rig differs from its description. Only the simulator may read these."""
+
+    focal_length: float = Field(default=0.0, ge=-0.25, le=0.25)
+    """The share by which the true focal length is longer than `camera.fov_deg` implies."""
+    delay_s: float = Field(default=0.0, ge=-0.25, le=0.25)
+    """How much longer the true delay is than `camera.delay_s`. The true one stops at 0."""
+    backlash_deg: float = Field(default=0.0, ge=0, le=5)
+    """How far each motor turns back before the camera follows."""
+
+
 class RigSpec(Settings):
-    """Everything that a policy may know about the rig that it drives."""
+    """Everything that a policy may know about the rig that it drives, and a simulation's errors."""
 
     format: int = RIG_FORMAT
     calibrated: bool = False
@@ -185,6 +196,8 @@ class RigSpec(Settings):
     limits: Limits = Limits()
     think_s: float = Field(default=0.0, ge=0, le=1)
     """In simulation: the time that the policy is taken to need for each action."""
+    errors: RigErrors = RigErrors()
+    """In simulation: what is wrong in this description."""
 
     @field_validator("format")
     @classmethod

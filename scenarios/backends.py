@@ -54,4 +54,7 @@ def measure_rig(settings: EnvSettings) -> RigSpec:
         return hardware.measure(settings.rig)
     # What was measured in a simulation must not vouch for a real rig.
     measured = calibration.calibrate(make_backend(settings))
+    if measured.errors.focal_length or measured.errors.delay_s:
+        # The measured view and delay hold these errors already.
+        measured = measured.updated({"errors": {"focal_length": 0, "delay_s": 0}})
     return measured.updated({"calibrated": False, "head": {"port": None}})

@@ -22,6 +22,7 @@ from saccadia.sim.labels import outline_mask, pixel_box, pixel_boxes
 from saccadia.sim.outside import OutsideView
 from saccadia.sim.randomise import Randomise
 from saccadia.sim.render.bullet_scene import BulletScene
+from saccadia.sim.rig_errors import Backlash, true_camera
 from saccadia.sim.sensor import Sensor
 from saccadia.sim.stage import Renderer, Stage, SyntheticStage
 from saccadia.sim.truth import PixelBox, Truth
@@ -69,6 +70,7 @@ class SimBackend:
                 raise InputError("footage has one viewpoint, so camera.baseline_m must be 0")
             spec = spec.updated({"camera": {"fps": open_clip(world).video.fps}}, str(world.video))
         self._spec, self._depth, self._renderer = spec, depth, renderer
+        self._camera = true_camera(spec)
         self.episode_spec = spec
         """The rig as the present episode drew it."""
         self.start_pose: Pose | None = None
@@ -100,13 +102,17 @@ class SimBackend:
         self._follow = self._settled(plan.follow) if plan.follow is not None else Follow()
         self.start_pose = plan.start or (self._follow.box[0] if self._follow.box else None)
         is_seen = self._renderer != "none"
-        sensor = Sensor(spec.camera, plan.world.weather, sensor_rng) if is_seen else None
+        actual = true_camera(spec)
+        sensor = Sensor(actual, plan.world.weather, sensor_rng) if is_seen else None
         clock: Clock = WallClock() if self._open_head else VirtualClock()
         head: Head = (self._open_head or SimulatedHead)(spec, clock, head_rng)
         self._close_head = close_with(self, head.close) if self._open_head else head.close
         # A head that has no simulation of its own is taken at its word.
         true_state = getattr(head, "true_state", head.state)
-        camera = SimCamera(spec.camera, self._stage, sensor, true_state, clock)
+        if play := math.radians(spec.errors.backlash_deg):
+            true_state = Backlash(true_state, play, clock.now()).state
+        stamp_error_s = actual.delay_s - spec.camera.delay_s
+        camera = SimCamera(actual, self._stage, sensor, true_state, clock, stamp_error_s)
         self._started = _Started(camera, true_state)
         return Devices(head, camera, clock)
 
@@ -122,7 +128,7 @@ class SimBackend:
     def boxes(self) -> tuple[PixelBox, ...]:
         """Return the boxes in the latest picture, true at its exposure."""
         time, pose = self._running().camera.exposure
-        return pixel_boxes(self._stage.targets(time), self._spec.camera.pinhole, pose)
+        return pixel_boxes(self._stage.targets(time), self._camera.pinhole, pose)
 
     def instance_mask(self) -> Array | None:
         """Return the id in each pixel of the latest picture; None on footage with no masks."""
@@ -132,7 +138,7 @@ class SimBackend:
             return camera.aligned(self._stage.instance_mask(time, pose))
         if isinstance(self._world, Footage) and self._world.masks:
             targets = self._stage.targets(time)
-            return camera.aligned(outline_mask(targets, self._spec.camera.pinhole, pose))
+            return camera.aligned(outline_mask(targets, self._camera.pinhole, pose))
         return None
 
     def follow_box(self) -> tuple[float, float, float, float] | None:
@@ -140,7 +146,7 @@ class SimBackend:
         if self._follow.box is None:
             return None
         pose = self._running().camera.exposure[1]
-        if (box := pixel_box(*self._follow.box, self._spec.camera.pinhole, pose)) is None:
+        if (box := pixel_box(*self._follow.box, self._camera.pinhole, pose)) is None:
             raise InputError(
                 "the one to follow is not in the first picture: check the head's start"
             )
@@ -171,7 +177,7 @@ class SimBackend:
         return self._started
 
     def _set_stage(self, world: World | Footage) -> None:
-        camera, self._world, self._scene = self._spec.camera, world, BulletScene()
+        camera, self._world, self._scene = self._camera, world, BulletScene()
         self._stage: Stage
         if isinstance(world, Footage):
             from saccadia.sim.footage.stage import FootageStage

@@ -23,11 +23,12 @@ class SimCamera:
     A sensor that is slower than that rate has its pictures repeated, each time under a new stamp.
 
     Args:
-        spec: The camera.
+        spec: The camera as it really is.
         stage: The world. Its time 0 is the first delivery.
         sensor: Makes pictures of what the stage shows; None for flat grey ones at no cost.
         true_state: Where the head is at a time on `clock`.
         clock: Paces the deliveries.
+        stamp_error_s: How much later than its exposure each picture is stamped.
     """
 
     def __init__(
@@ -37,13 +38,14 @@ class SimCamera:
         sensor: Sensor | None,
         true_state: Callable[[float], HeadState],
         clock: Clock,
+        stamp_error_s: float = 0.0,
     ) -> None:
         self.origin = clock.now()
         """The time on the clock at which the episode began: that of the first read."""
         self.exposure: tuple[float, Pose] = 0.0, Pose()
         """The stage's time and the head's true pose for the latest picture, or its original."""
         self._spec, self._stage, self._sensor = spec, stage, sensor
-        self._true_state, self._clock = true_state, clock
+        self._true_state, self._clock, self._stamp_error_s = true_state, clock, stamp_error_s
         self._grey = np.full((spec.height, spec.width, 3), 128, np.uint8)
         self._tick, self._taken = -1, -math.inf
         self._latest: Capture | None = None
@@ -63,7 +65,7 @@ class SimCamera:
         taken = self._fresh_at(delivery)
         time = self._stage.showing(taken - self._spec.delay_s, delivery)
         self._clock.sleep_until(self.origin + delivery)
-        stamp = self.origin + time + (delivery - taken)
+        stamp = self.origin + time + (delivery - taken) + self._stamp_error_s
         self._tick = tick
         if self._latest and taken == self._taken:
             self._latest = replace(self._latest, time=stamp)
