@@ -3,7 +3,7 @@
 Times are seconds on the backend's clock. Angles are radians.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Protocol
 
@@ -52,6 +52,8 @@ class Capture:
     """The second picture of a rectified stereo pair."""
     intrinsics: Pinhole | None = None
     """Its size and focal length, if those are not the rig's, as after a zoom."""
+    base_rpy: tuple[float, float, float] | None = None
+    """The roll, pitch and yaw of the head's base in the world, as ROS has them, if known."""
 
 
 @dataclass(frozen=True)
@@ -71,11 +73,12 @@ class Frame:
         mapping = self.intrinsics.homography(Pose(), camera, Pose())
         warp = partial(cv2.warpPerspective, M=mapping, dsize=(camera.width, camera.height))
         depth, right = self.capture.depth, self.capture.right_image
-        capture = Capture(
-            warp(self.capture.image),
-            self.capture.time,
-            None if depth is None else warp(depth, flags=cv2.INTER_NEAREST),
-            None if right is None else warp(right),
+        capture = replace(
+            self.capture,
+            image=warp(self.capture.image),
+            depth=None if depth is None else warp(depth, flags=cv2.INTER_NEAREST),
+            right_image=None if right is None else warp(right),
+            intrinsics=None,
         )
         return Frame(capture, self.pose, self.is_new, camera)
 

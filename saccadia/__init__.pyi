@@ -36,3 +36,4 @@ from .scenarios.search.picture import search_picture as search_picture
 from .scenarios.search.sequence import find_gates as find_gates
 from .scenarios.viewing.predict import predict as predict
 from .scenarios.viewing.score import score as score
+from .sim.mounted.mount import BulletMount as BulletMount

@@ -20,6 +20,12 @@ def make_backend(settings: EnvSettings, *, depth: bool = False, pictures: bool =
         pictures: False leaves a simulated camera's pictures blank.
     """
     rig, scenario = settings.rig, settings.scenario
+    # A stereo rig finds its depth by matching, as a real one must.
+    depth = depth and not rig.camera.baseline_m
+    if settings.mount is not None:
+        from saccadia.sim.mounted.backend import MountedBackend
+
+        return MountedBackend(rig, settings.mount, depth=depth, pictures=pictures)
     if scenario is None:
         from saccadia.robot.calibration.hardware import real_backend
 
@@ -37,8 +43,7 @@ def make_backend(settings: EnvSettings, *, depth: bool = False, pictures: bool =
     return SimBackend(
         rig,
         scenario.world or scenario.footage or World(),
-        # A stereo rig finds its depth by matching, as a real one must.
-        depth=depth and not rig.camera.baseline_m,
+        depth=depth,
         open_head=open_head if settings.rehearsal else None,
         renderer="tiles" if pictures else "none",
         randomise=scenario.randomise,

@@ -17,6 +17,7 @@ from saccadia.hal.support.settings import Settings, merge
 
 if TYPE_CHECKING:
     from saccadia.scenarios.scenario import Scenario
+    from saccadia.sim.mounted.mount import BulletMount
 
 RigSource: TypeAlias = str | Path | Mapping[str, Any] | RigSpec | None
 ScenarioSource: TypeAlias = "str | Path | Mapping[str, Any] | Scenario | None"
@@ -56,7 +57,7 @@ class EnvChoice(Settings):
 
 @dataclass(frozen=True)
 class EnvSettings:
-    """A rig, and what it looks at. With no scenario, that is the real world."""
+    """A rig, and what it looks at. With no scenario or mount, that is the real world."""
 
     rig: RigSpec
     scenario: "Scenario | None" = None
@@ -64,6 +65,8 @@ class EnvSettings:
     """An episode's length; None for as long as there are pictures."""
     rehearsal: bool = False
     """Whether the head at `rig.head.port` turns the simulated camera, in real time."""
+    mount: "BulletMount | None" = None
+    """Where the head rides in the user's own PyBullet world."""
 
 
 def resolve_env(scenario: ScenarioSource = None, *rigs: RigSource, **keys: Any) -> EnvSettings:

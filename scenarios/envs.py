@@ -1,8 +1,9 @@
-"""Builds the env behind every Gymnasium id: on a scenario, on footage or on a real rig."""
+"""Builds the env behind every Gymnasium id: on a scenario, footage, a mount or a real rig."""
 
 import inspect
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from saccadia.hal.contracts import Backend
 from saccadia.hal.devices import is_recording
@@ -22,11 +23,15 @@ from saccadia.scenarios.env_settings import (
 )
 from saccadia.scenarios.rewards import find_reward
 
+if TYPE_CHECKING:
+    from saccadia.sim.mounted.mount import BulletMount
+
 
 def make_env(
     scenario: ScenarioSource = None,
     *,
     backend: Backend | None = None,
+    mount: "BulletMount | None" = None,
     rig: RigSource = None,
     width: int | None = None,
     height: int | None = None,
@@ -37,17 +42,19 @@ def make_env(
     labels: bool = False,
     **options: Any,
 ) -> GazeEnv:
-    """Build an env. With neither `scenario` nor `footage`, it drives a real rig.
+    """Build an env. With no `scenario`, `footage` or `mount`, it drives a real rig.
 
     Args:
         scenario: A built-in scenario's name, a TOML file, or that file's tables.
         backend: In place of a world, devices and a rig: your own supplier of a head and a camera.
+        mount: In place of a world and devices: where the head rides in your own PyBullet world.
         rig: A rig file, or its tables. It overrides the scenario's own.
         width: The picture's width in pixels, overriding the rig's.
         height: Its height.
         fov_deg: Its horizontal view.
         reward: A built-in reward's name, a `module:factory` or a callable.
-        render_mode: "rgb_array" to have `render` return the camera's picture.
+        render_mode: "rgb_array" to have `render` return the camera's picture, or "human" to show
+            each one in a window.
         pictures: False leaves a simulated camera's pictures blank, for a policy that never looks.
         labels: Whether `info` holds each picture's true boxes and instance mask.
         **options: The observation options `depth`, `image_size`, `saliency_map` and `candidates`;
@@ -63,7 +70,10 @@ def make_env(
     chosen = {*given(scenario=scenario, rig=rig), *view, *choice} - {"seconds"}
     if backend is not None and chosen:
         raise InputError(f"a backend brings its own rig and world: leave out {min(chosen)}")
-    settings = resolve_env(scenario, rig, {"camera": view}, **choice)
+    others = {*given(scenario=scenario, backend=backend), *choice} - {"seconds"}
+    if mount is not None and others:
+        raise InputError(f"a mount brings its own world and devices: leave out {min(others)}")
+    settings = replace(resolve_env(scenario, rig, {"camera": view}, **choice), mount=mount)
     return build_env(settings, options, backend, reward, render_mode, pictures, labels)
 
 
@@ -89,7 +99,8 @@ def build_env(
     truth = backend if isinstance(backend, GroundTruth) else None
     if labels and (truth is None or (scenario and not scenario.is_scored)):
         raise InputError("labels need ground truth: a scenario, or footage with boxes or masks")
-    rig = Rig(backend, check_mount=truth is None and not is_recording(backend.spec.camera))
+    is_simulated = truth is not None or settings.mount is not None
+    rig = Rig(backend, check_mount=not is_simulated and not is_recording(backend.spec.camera))
     scorer, seconds = make_reward(backend.spec), settings.seconds
     kinds = scenario.kinds if scenario else ()
     return GazeEnv(rig, scorer, truth, seconds, render_mode, observed, task, labels, kinds)

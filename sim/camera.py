@@ -4,14 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from saccadia.hal.clock import Clock
 from saccadia.hal.contracts import Capture, HeadState
 from saccadia.hal.geometry import Pose
 from saccadia.hal.spec import CameraSpec
 from saccadia.hal.support.arrays import Array
-from saccadia.sim.sensor import Sensor
+from saccadia.sim.sensor import Sensor, blank_picture
 from saccadia.sim.stage import Stage
 
 _TICK_SLACK = 1e-6
@@ -46,7 +44,7 @@ class SimCamera:
         """The stage's time and the head's true pose for the latest picture, or its original."""
         self._spec, self._stage, self._sensor = spec, stage, sensor
         self._true_state, self._clock, self._stamp_error_s = true_state, clock, stamp_error_s
-        self._grey = np.full((spec.height, spec.width, 3), 128, np.uint8)
+        self._grey = blank_picture(spec)
         self._tick, self._taken = -1, -math.inf
         self._latest: Capture | None = None
 
@@ -92,11 +90,4 @@ class SimCamera:
         self.exposure = time, head.pose
         if sensor is None:
             return Capture(self._grey, stamp)
-        image, depth, right = self._stage.expose(time, head.pose)
-        sensor.open(time, head)
-        return Capture(
-            sensor.develop(image),
-            stamp,
-            None if depth is None else sensor.aligned(depth),
-            None if right is None else sensor.develop(right),
-        )
+        return sensor.capture(self._stage.expose(time, head.pose), time, head, stamp)

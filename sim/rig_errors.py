@@ -22,6 +22,14 @@ def true_camera(spec: RigSpec) -> CameraSpec:
     return camera.model_copy(update=changes)
 
 
+def with_backlash(
+    motors: Callable[[float], HeadState], spec: RigSpec, start: float
+) -> Callable[[float], HeadState]:
+    """Turn the motors' true state at a time into the camera's, from `start` on."""
+    play = math.radians(spec.errors.backlash_deg)
+    return Backlash(motors, play, start).state if play else motors
+
+
 class Backlash:
     """Play in the gears: on each axis the camera stays put until the motor has taken up the slack.
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from saccadia.hal.contracts import HeadState
+from saccadia.hal.contracts import Capture, HeadState
 from saccadia.hal.geometry import Pose
 from saccadia.hal.spec import CameraSpec
 from saccadia.hal.support.arrays import Array, Image
@@ -15,6 +15,7 @@ from saccadia.sim.effects.night import NightVision
 from saccadia.sim.effects.noise import NOISE_LEVELS, Noise
 from saccadia.sim.effects.scene import scene_effects
 from saccadia.sim.effects.shutter import RollingShutter
+from saccadia.sim.stage import Exposure
 from saccadia.sim.weather import Weather
 
 _LEAST_BLUR_PX = 0.6
@@ -43,6 +44,17 @@ class Sensor:
         self._time, self._pose, self._misexposure = 0.0, Pose(), 1.0
         self._rates = 0.0, 0.0
         """The head's pan and tilt rates."""
+
+    def capture(self, exposure: Exposure, time: float, head: HeadState, stamp: float) -> Capture:
+        """Make a whole frame, stamped `stamp`, of the light that arrived at `time`."""
+        image, depth, right = exposure
+        self.open(time, head)
+        return Capture(
+            self.develop(image),
+            stamp,
+            None if depth is None else self.aligned(depth),
+            None if right is None else self.develop(right),
+        )
 
     def open(self, time: float, head: HeadState) -> None:
         """Set the light and the head's motion for the frame that is exposed at `time`."""
@@ -117,6 +129,11 @@ class Sensor:
         streaks = list(np.stack([tops, ends], axis=1).astype(np.int32))
         wet = cv2.polylines(image.copy(), streaks, False, (225, 230, 238), max(1, width // 400))
         return cv2.addWeighted(image, 0.72, wet, 0.28, 0)
+
+
+def blank_picture(spec: CameraSpec) -> Image:
+    """Return the flat grey picture of a camera that has no sensor."""
+    return np.full((spec.height, spec.width, 3), 128, np.uint8)
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """The one Gymnasium environment, for every backend."""
 
+import math
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
@@ -8,6 +9,7 @@ import cv2
 import gymnasium as gym
 from gymnasium import spaces
 
+from saccadia.hal.clock import WallClock
 from saccadia.hal.contracts import Aim, Frame
 from saccadia.hal.rig import Rig
 from saccadia.hal.support.arrays import Array, Image
@@ -19,6 +21,7 @@ from saccadia.robot.env.observation_options import (
     depth_of,
     depth_space,
 )
+from saccadia.robot.env.window import PictureWindow, may_have_display
 from saccadia.sim.truth import PixelBox
 
 Info = dict[str, Any]
@@ -58,14 +61,15 @@ class GazeEnv(gym.Env[Observation, Array]):
         reward: Scores each step.
         truth: Gives the ground truth in `info`; None on a real rig.
         seconds: When an episode is truncated; None for never.
-        render_mode: "rgb_array" to have `render` return the camera's picture.
+        render_mode: "rgb_array" to have `render` return the camera's picture, or "human" to show
+            each one in a window.
         options: The optional observations.
         task: What the scenario asks for: "watch", "follow", "rest" or "search"; None if unscored.
         labels: Whether `info` holds each picture's boxes and instance mask.
         kinds: The classes that the true boxes can have.
     """
 
-    metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array", "human"], "render_fps": 30}  # noqa: RUF012
 
     def __init__(
         self,
@@ -79,10 +83,10 @@ class GazeEnv(gym.Env[Observation, Array]):
         labels: bool = False,
         kinds: Collection[str] = (),
     ) -> None:
-        if render_mode not in (None, "rgb_array"):
+        if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(
-                f"unknown render mode {render_mode!r}: use rgb_array, or through gym.make also"
-                " rgb_array_list or human"
+                f"unknown render mode {render_mode!r}: use rgb_array or human, or through gym.make"
+                " also rgb_array_list"
             )
         camera, options = rig.spec.camera, options or ObservationOptions()
         entries = base_spaces(rig.spec)
@@ -91,6 +95,10 @@ class GazeEnv(gym.Env[Observation, Array]):
         self._has_depth, self._camera = options.depth, camera.pinhole
         self._observations = OptionalObservations(rig.spec, options, spaces.Dict(entries))
         self.metadata = self.metadata | {"render_fps": camera.fps}
+        self._window = PictureWindow() if render_mode == "human" else None
+        if self._window is None and not may_have_display():
+            # Gymnasium's `check_env` tries every mode that is listed, also on a server.
+            self.metadata["render_modes"] = ["rgb_array"]
         self.task, self.kinds = task, kinds
         self.info: Info = {}
         """The latest step's info."""
@@ -119,6 +127,7 @@ class GazeEnv(gym.Env[Observation, Array]):
         observation, info = self._report(Aim(self.rig.state().pose), 1 / self.rig.spec.camera.fps)
         if self._truth is not None and (box := self._truth.follow_box()):
             info["follow_box"] = self._scaled(box)
+        self._show()
         return self._observations(observation), info
 
     def step(self, action: Array) -> tuple[Observation, float, bool, bool, Info]:
@@ -134,19 +143,29 @@ class GazeEnv(gym.Env[Observation, Array]):
         if self.seconds is not None:
             ended |= info["t"] >= self.seconds - 1e-6
         reward = float(self._reward(observation, action, info))
+        self._show()
         return self._observations(observation), reward, False, ended, info
 
     def render(self) -> Image | None:
-        """Return the camera's latest picture."""
-        return self._frame.capture.image.copy() if self.render_mode else None
+        """Return the camera's latest picture. A window needs no call: each step draws it."""
+        return self._frame.capture.image.copy() if self.render_mode == "rgb_array" else None
 
     def boxes(self) -> tuple[PixelBox, ...]:
         """Return the true boxes in the camera's latest picture; none on a real rig."""
         return self._truth.boxes() if self._truth else ()
 
     def close(self) -> None:
-        """Halt the head and release the rig."""
+        """Halt the head, release the rig and close the window."""
         self.rig.close()
+        if self._window is not None:
+            self._window.close()
+
+    def _show(self) -> None:
+        if self._window is not None:
+            # A rig that runs in real time is paced by its camera, and must not be held up.
+            is_live = isinstance(self.rig.devices.clock, WallClock)
+            picture = self._frame.capture.image if self._frame.is_new else None
+            self._window.show(picture, None if is_live else self.metadata["render_fps"])
 
     def _labels(self, truth: GroundTruth) -> Info:
         boxes = tuple(PixelBox(*box[:2], *self._scaled(box[2:])) for box in truth.boxes())
@@ -174,6 +193,8 @@ class GazeEnv(gym.Env[Observation, Array]):
             "fault": health.fault,
             "overruns": rig.overruns,
         }
+        if (base_rpy := self._frame.capture.base_rpy) is not None:
+            info["base_rpy_deg"] = tuple(map(math.degrees, base_rpy))
         if self._truth is not None:
             info["truth"] = self._truth.truth(rig.time)
             if self._has_labels:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
@@ -20,13 +20,18 @@ from saccadia.hal.support.arrays import Array, Image
 from saccadia.sim.render.bullet import load_pybullet
 from saccadia.sim.shapes.mesh import Material, Mesh
 
+BulletCall: TypeAlias = Callable[..., Any]
+"""Calls the PyBullet function of a given name, on one client."""
+
 FAR_M = 4000.0
+HEAD_URDF = "d46.urdf"
 _OBJ_VERTEX = "v %.7g %.7g %.7g\nvn 0 %.3f %.3f\nvt %.7g %.7g\n"
 _OBJ_FACE = "f %d/%d/%d %d/%d/%d %d/%d/%d\n"
 _ROWS_AT_ONCE = 10_000
 _NUDGE_M = 3.7e-4
 """A triangle exactly in the plane of the eye costs TinyRenderer seconds, so the eye leans in."""
 _SOFTNESS_PX = 0.42
+_MATT = {"lightSpecularCoeff": 0}
 _BAKED_LIGHT = {"lightDirection": (0, 0, 1), "lightAmbientCoeff": 0, "lightDiffuseCoeff": 1}
 _DAYLIGHT = {"lightDirection": (-2, 1, 3), "lightAmbientCoeff": 0.6, "lightDiffuseCoeff": 0.5}
 
@@ -100,19 +105,19 @@ class BulletScene:
     def shoot(self, bodies: Iterable[int], lens: RenderCamera) -> Rendering:
         """Draw `bodies` and nothing else."""
         self._show(set(bodies))
-        return self._picture(lens, _BAKED_LIGHT)
+        return take_picture(self._call, lens, **_BAKED_LIGHT, **_MATT)
 
     def segment(self, bodies: Iterable[int], lens: RenderCamera) -> Array:
         """Return which of `bodies` shows in each pixel, or −1."""
         self._show(set(bodies))
-        return np.asarray(self._render(lens, flags=0)[-1], np.int32).reshape(lens.size[::-1])
+        mask = _render(self._call, lens, flags=0)[-1]
+        return np.asarray(mask, np.int32).reshape(lens.size[::-1])
 
     def shoot_head(self, pose: Pose, lens: RenderCamera) -> Rendering:
         """Draw the D46 alone, at the origin, with its joints turned to `pose`."""
         self._show(set())
         if self._head is None:
-            with resources.as_file(resources.files("saccadia.sim") / "d46.urdf") as file:
-                body = self._call("loadURDF", str(file), useFixedBase=True)
+            body = load_urdf(self._call, HEAD_URDF)
             shapes = self._call("getVisualShapeData", body)
             self._head = body, {shape[1]: shape[7][:3] for shape in shapes}
         body, colours = self._head
@@ -121,10 +126,9 @@ class BulletScene:
             for link, colour in colours.items():
                 self._call("changeVisualShape", body, link, rgbaColor=(*colour, alpha))
 
-        for joint, angle in enumerate(pose):
-            self._call("resetJointState", body, joint, angle)
+        turn_head(self._call, body, pose)
         fade(1)
-        shot = self._picture(lens, _DAYLIGHT)
+        shot = take_picture(self._call, lens, **_DAYLIGHT, **_MATT)
         fade(0)
         return shot
 
@@ -173,38 +177,53 @@ class BulletScene:
             self._call("changeVisualShape", body, -1, rgbaColor=(1, 1, 1, body in bodies))
         self._shown = bodies
 
-    def _picture(self, lens: RenderCamera, lighting: dict[str, Any]) -> Rendering:
-        (width, height), near = lens.size, lens.near_m
-        flags = load_pybullet().ER_NO_SEGMENTATION_MASK
-        _, _, rgba, buffer, _ = self._render(lens, flags=flags, **lighting)
-        # A PyBullet that was compiled without numpy returns flat tuples.
-        buffer = np.asarray(buffer, np.float32).reshape(height, width)
-        depth = near / ((1 - buffer) + buffer * np.float32(near / FAR_M))
-        return Rendering(np.asarray(rgba, np.uint8).reshape(height, width, 4), depth)
 
-    def _render(self, lens: RenderCamera, **options: Any) -> Any:
-        (width, height), (x, y), near = lens.size, lens.centre_px, lens.near_m
-        view = np.eye(4)
-        view[:3, :3] = lens.axes * (1, -1, -1)
-        view[3, :3] = -lens.eye @ view[:3, :3]
-        view[3, 2] += _NUDGE_M
-        # Column by column. TinyRenderer's own principal point is (w/2, h/2 − 1).
-        projection = (
-            *(2 * lens.focal_px[0] / width, 0, 0, 0),
-            *(0, 2 * lens.focal_px[1] / height, 0, 0),
-            *(1 - 2 * x / width, 2 * (y + 1) / height - 1, (FAR_M + near) / (near - FAR_M), -1),
-            *(0, 0, 2 * FAR_M * near / (near - FAR_M), 0),
-        )
-        return self._call(
-            "getCameraImage",
-            width,
-            height,
-            view.ravel().tolist(),
-            projection,
-            renderer=load_pybullet().ER_TINY_RENDERER,
-            lightSpecularCoeff=0,
-            **options,
-        )
+def load_urdf(call: BulletCall, name: str, **options: Any) -> int:
+    """Load one of this package's URDF files with its base fixed, and return the body."""
+    with resources.as_file(resources.files("saccadia.sim") / name) as file:
+        body: int = call("loadURDF", str(file), useFixedBase=True, **options)
+    return body
+
+
+def turn_head(call: BulletCall, body: int, pose: Pose) -> None:
+    """Put the joints of a body from `HEAD_URDF` at `pose`."""
+    for joint, angle in enumerate(pose):
+        call("resetJointState", body, joint, angle)
+
+
+def take_picture(call: BulletCall, lens: RenderCamera, **lighting: Any) -> Rendering:
+    """Draw all that a client shows. It keeps any `lighting` for its later pictures too."""
+    (width, height), near = lens.size, lens.near_m
+    flags = load_pybullet().ER_NO_SEGMENTATION_MASK
+    _, _, rgba, buffer, _ = _render(call, lens, flags=flags, **lighting)
+    # A PyBullet that was compiled without numpy returns flat tuples.
+    buffer = np.asarray(buffer, np.float32).reshape(height, width)
+    depth = near / ((1 - buffer) + buffer * np.float32(near / FAR_M))
+    return Rendering(np.asarray(rgba, np.uint8).reshape(height, width, 4), depth)
+
+
+def _render(call: BulletCall, lens: RenderCamera, **options: Any) -> Any:
+    (width, height), (x, y), near = lens.size, lens.centre_px, lens.near_m
+    view = np.eye(4)
+    view[:3, :3] = lens.axes * (1, -1, -1)
+    view[3, :3] = -lens.eye @ view[:3, :3]
+    view[3, 2] += _NUDGE_M
+    # Column by column. TinyRenderer's own principal point is (w/2, h/2 − 1).
+    projection = (
+        *(2 * lens.focal_px[0] / width, 0, 0, 0),
+        *(0, 2 * lens.focal_px[1] / height, 0, 0),
+        *(1 - 2 * x / width, 2 * (y + 1) / height - 1, (FAR_M + near) / (near - FAR_M), -1),
+        *(0, 0, 2 * FAR_M * near / (near - FAR_M), 0),
+    )
+    return call(
+        "getCameraImage",
+        width,
+        height,
+        view.ravel().tolist(),
+        projection,
+        renderer=load_pybullet().ER_TINY_RENDERER,
+        **options,
+    )
 
 
 def centred_camera(

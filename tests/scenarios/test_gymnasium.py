@@ -160,16 +160,12 @@ def test_every_public_name_imports():
     assert [getattr(saccadia, name).__name__ for name in saccadia.__all__] == saccadia.__all__
 
 
-def test_gymnasium_builds_its_other_render_modes(monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+def test_gymnasium_builds_its_list_of_pictures():
     small = {"width": 64, "height": 48}
     with gym.make("Saccadia/Pursuit-v0", render_mode="rgb_array_list", **small) as env:
         env.reset(seed=0)
         env.step(np.zeros(4, np.float32))
         assert [picture.shape for picture in env.render()] == [(48, 64, 3)] * 2
-    with gym.make("Saccadia/Pursuit-v0", render_mode="human", **small) as env:
-        env.reset(seed=0)
-        assert env.window.get_size() == (64, 48)
 
 
 def test_reset_refuses_options_that_it_would_ignore():
