@@ -1,7 +1,7 @@
 """The head on a Husky that drives, stops and watches, in a PyBullet world of your own.
 
-`attention` takes its base to be still. So the head is sent home while the robot drives, and the
-policy starts afresh at each stop. From this folder: python husky.py [--window] [--always-on]
+`attention` takes its base to be still, so it follows well at the stops and less well on the way.
+This prints how well. From this folder: python husky.py
 """
 
 import argparse
@@ -25,11 +25,13 @@ ON_TARGET_DEG = 5
 class Yard:
     """A Husky, some furniture, and an R2-D2 that goes to and fro."""
 
-    def __init__(self):
+    def __init__(self, chequered=False):
         self.client = client = BulletClient(pybullet.DIRECT)
         client.setAdditionalSearchPath(pybullet_data.getDataPath())
         client.setGravity(0, 0, -9.81)
-        client.loadURDF("plane.urdf")
+        floor = client.loadURDF("plane.urdf")
+        if not chequered:  # PyBullet does not filter textures, so distant squares flicker.
+            client.changeVisualShape(floor, -1, textureUniqueId=-1, rgbaColor=(0.5, 0.5, 0.5, 1))
         for place in (9, -3, 0), (10, 1, 0), (8, 4, 0):
             client.loadURDF("table/table.urdf", place, useFixedBase=True)
         self.husky = client.loadURDF("husky/husky.urdf")
@@ -57,19 +59,14 @@ class Yard:
         return math.degrees(math.acos(min(1, towards @ gaze / np.linalg.norm(towards))))
 
 
-def patrol(route=ROUTE, always_on=False, seed=0, **options):
+def patrol(yard, route=ROUTE, **options):
     """Drive each leg of `route` and then watch. Yield each phase's name and its gaze errors."""
-    yard = Yard()
     mount = saccadia.BulletMount(yard.client, yard.husky, "user_rail_link", position_m=(0, 0, 0.02))
     with saccadia.make_env(mount=mount, **options) as env:
         policy = saccadia.make_policy("attention", env)
-        obs, _ = env.reset(seed=seed)
+        obs, _ = env.reset(seed=0)
         for drive_s, *wheels in route:
             for phase, seconds, speeds in ("drive", drive_s, wheels), ("watch", WATCH_S, (0, 0)):
-                if not always_on:
-                    policy.reset()
-                    if phase == "drive":
-                        policy.home()
                 errors = []
                 for _ in range(round(seconds / FRAME_S)):
                     action = policy(obs)
@@ -82,10 +79,12 @@ def patrol(route=ROUTE, always_on=False, seed=0, **options):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--window", action="store_true", help="show the camera's picture")
-    parser.add_argument("--always-on", action="store_true", help="leave the policy on throughout")
+    parser.add_argument("--chequered", action="store_true", help="keep the floor's own texture")
     arguments = parser.parse_args()
-    mode = "human" if arguments.window else None
-    for phase, errors in patrol(always_on=arguments.always_on, render_mode=mode):
+    yard, mode = Yard(arguments.chequered), "human" if arguments.window else None
+    legs = list(patrol(yard, render_mode=mode))
+    print()  # PyBullet leaves its last warning without a line end.
+    for phase in "drive", "watch":
+        errors = np.concatenate([leg for name, leg in legs if name == phase])
         share = np.mean(errors < ON_TARGET_DEG)
-        print(f"\n{phase}: {share:.0%} on target, median error {np.median(errors):.1f}°", end="")
-    print()
+        print(f"{phase}: {share:.0%} on target, median error {np.median(errors):.1f}°")

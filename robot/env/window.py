@@ -42,6 +42,10 @@ class PictureWindow:
         """Draw `picture`, if there is a new one, and wait so as to draw at most `fps` a second."""
         import pygame
 
+        if not pygame.display.get_init():
+            # Gymnasium's own envs quit all of pygame as they close.
+            self.close()
+            _open_display()
         if self._window is not None:
             self._handle_events(self._window)
         if picture is None or self._is_shut:

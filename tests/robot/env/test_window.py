@@ -83,6 +83,13 @@ def test_each_env_has_its_own_window_and_outlives_it(options, windows):
         assert np.array_equal(shown(windows[1]), before)
 
 
+def test_it_opens_again_after_someone_else_quits_pygame(options, windows):
+    with saccadia.make_env(**options) as env:
+        env.reset(seed=0)
+        pygame.quit()
+        assert np.array_equal(env.step(STILL)[0]["image"], shown(windows[1]))
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
 def test_with_no_display_it_is_refused_and_not_offered_to_the_checker(options):
     with pytest.raises(saccadia.SaccadiaError, match=r"no display.*rgb_array"):

@@ -348,6 +348,7 @@ def test_the_example_finds_the_walker_once_it_has_stopped(monkeypatch):
     import husky
 
     monkeypatch.setattr(husky, "WATCH_S", 2)
-    errors = dict(husky.patrol([(0.5, 1, 5)], width=160, height=120))
-    assert errors["drive"][-1] > 1
+    yard = husky.Yard()
+    errors = dict(husky.patrol(yard, [(0.5, 1, 5)], width=160, height=120))
+    assert yard.client.getBasePositionAndOrientation(yard.husky)[0][0] > 0.1
     assert errors["watch"][-15:].max() < husky.ON_TARGET_DEG
