@@ -3,6 +3,7 @@
 Counting steps, not time, keeps the result the same on any machine.
 """
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -22,9 +23,8 @@ _GROWTH = 1.005
 _STALE_STEPS = 300
 """The plan is made anew when the mosaic has grown, or else after this many steps."""
 _LOOKS_A_STEP = 10
-_SHORTLIST = 12
 _OUTLOOKS = 4
-"""A tour is made of so many gates, and of so many places from which to see more."""
+"""Beside its gates, a tour has so many places from which to see more."""
 _SURVEY = 10.0
 """A wholly unseen view is worth a gate with this multiple of the mean utility."""
 _START_AND_STOP_S = 0.3
@@ -89,13 +89,15 @@ class Explorer:
         self._looks.append(self.mosaic.cell_at(direction))
         if self._remaining is not None:
             self._remaining.look(*self._looks[-1])
+        if len(self._looks) > (self._settings.memory_gates or math.inf):
+            self._plan_age = _STALE_STEPS
 
     def next_gate(self, pose: Pose) -> Pose | None:
         """Return the first stop of a short tour of the best gates; None until there is a plan."""
         remaining, mosaic = self._remaining, self.mosaic
         if remaining is None:
             return None
-        gates = remaining.peaks(_SHORTLIST)
+        gates = remaining.peaks(self._settings.tour_gates)
         outlooks, revealed = self._outlooks(pose)
         if not len(outlooks) and (not len(gates) or self._is_spent(remaining)):
             self._looks, self._remaining, self._planning = [], None, self._plan()
@@ -124,6 +126,8 @@ class Explorer:
         yield
         remaining = RemainingUtility(analysis, self._settings.fovea, self._permitted & scene.seen)
         top_gain = float(remaining.gain.max())
+        if self._settings.memory_gates:
+            del self._looks[: -self._settings.memory_gates]
         # Looks that end meanwhile join the list, so the loop catches them too.
         for count, look in enumerate(self._looks, 1):
             remaining.look(*look)

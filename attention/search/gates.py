@@ -18,8 +18,6 @@ _NUDGE = 0.4
 """How far a gate may move off a border, in fovea radii."""
 _MEMORY = 2.0
 """How far a look makes its zone and its surface familiar, in fovea radii."""
-_FAMILIAR = 0.75
-"""The most of their utility that each then loses."""
 
 Window = tuple[slice, slice]
 
@@ -40,12 +38,19 @@ class RemainingUtility:
         analysis: The scene's maps.
         fovea: The fovea's radius in radians.
         allowed: The cells where a gate may go; by default all that were seen.
+        familiarity: The most of their utility that the zone and the surface each lose to a look.
     """
 
-    def __init__(self, analysis: Analysis, fovea: float, allowed: Array | None = None) -> None:
+    def __init__(
+        self,
+        analysis: Analysis,
+        fovea: float,
+        allowed: Array | None = None,
+        familiarity: float = 0.0,
+    ) -> None:
         self.analysis = analysis
         self.utility = analysis.utility.copy()
-        self._fovea = fovea
+        self._fovea, self._familiarity = fovea, familiarity
         self._radius = fovea / analysis.scene.cell
         self._allowed = (analysis.scene.seen if allowed is None else allowed).copy()
         self._clearance = cv2.distanceTransform((~analysis.borders).view(np.uint8), cv2.DIST_L2, 3)
@@ -60,7 +65,7 @@ class RemainingUtility:
         offsets = rays[window] - rays[row, column]
         squared = (offsets * offsets) @ np.full(3, self._fovea**-2, np.float32)
         kept = (squared > 1).astype(np.float32)
-        familiar = _FAMILIAR * np.exp(squared / (-2 * _MEMORY**2))
+        familiar = self._familiarity * np.exp(squared / (-2 * _MEMORY**2))
         for regions in (self.analysis.zones, self.analysis.surfaces):
             if region := regions[row, column]:
                 kept *= 1 - familiar * (regions[window] == region)

@@ -19,6 +19,8 @@ from saccadia.hal.support.errors import InputError
 
 _SATURATION = 2.0
 """Low, so that each thing in a picture gets a gate before the most patterned gets several."""
+_FAMILIARITY = 0.75
+"""High, since a picture's things are wider than the fovea and one gate on each is enough."""
 _ANY_DIRECTION = Limits(tilt_deg=(-89, 89))
 
 
@@ -97,8 +99,10 @@ def plan_search(
         if not depth.any():
             raise InputError("every depth is missing: leave the depth out to plan from colour")
     scene = Scene.of_picture(image, depth, camera, settings.fovea)
-    analysis = finish(analyse(scene, settings, _SATURATION))
-    chosen = choose_gates(RemainingUtility(analysis, settings.fovea), settings.share, gates)
+    # Relief picks out things that fit in the fovea, and would pass over a picture's wider ones.
+    analysis = finish(analyse(scene, settings.updated({"relief": 0}), _SATURATION))
+    remaining = RemainingUtility(analysis, settings.fovea, familiarity=_FAMILIARITY)
+    chosen = choose_gates(remaining, settings.share, gates)
 
     cells = np.array([(gate.column, gate.row) for gate in chosen])
     pixels = ((cells + 0.5) * np.divide(image.shape[1::-1], scene.seen.shape[::-1])).astype(int)

@@ -22,6 +22,14 @@ class SearchSettings(Settings):
     """The stopping rule: a plan has the fewest gates that use up this share of the utility."""
     use_depth: bool = True
     """Whether depth is used where there is some."""
+    relief: float = Field(default=0.95, ge=0, le=0.999)
+    """On a mosaic: the share of its utility that a flat place loses to one that stands out."""
+    tour_gates: int = Field(default=12, ge=1, le=100)
+    """On a head: how many of the best gates are toured. With 1, it goes to the best."""
+    memory_gates: int | None = Field(default=None, ge=1)
+    """On a head: how many of the latest dwells are remembered. Unset, all are."""
+    use_zones: bool = True
+    """Whether zones and surfaces have a part in the density."""
     clusters: int = Field(default=8, ge=1, le=32)
     """The number of k-means clusters. Each connected piece of one is a zone."""
     sectors: int = Field(default=5, ge=1, le=32)

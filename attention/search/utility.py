@@ -1,7 +1,7 @@
 """The expected utility of looking at each cell of a scene.
 
 It is f·u, where the density f mixes a Boltzmann distribution over depth with a probability by
-zone, and u adds utilities of depth, memorisation and frequency.
+zone, and u adds utilities of depth, memorisation and frequency. Relief then weighs it.
 """
 
 from collections.abc import Generator
@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from saccadia.attention.search import zones
+from saccadia.attention.search.relief import relief
 from saccadia.attention.search.scene import Scene
 from saccadia.attention.search.settings import SearchSettings
 from saccadia.attention.search.zones import Sectors
@@ -52,7 +53,7 @@ def finish(steps: Steps[_Result]) -> _Result:
         return result
 
 
-def analyse(scene: Scene, settings: SearchSettings, saturation: float = 40.0) -> Steps[Analysis]:
+def analyse(scene: Scene, settings: SearchSettings, saturation: float = 200.0) -> Steps[Analysis]:
     """Segment `scene`, of which something must have been seen, and find its expected utility.
 
     The frequency utility levels off at `saturation` times delta.
@@ -77,13 +78,16 @@ def analyse(scene: Scene, settings: SearchSettings, saturation: float = 40.0) ->
         _normalised(boltzmann * _by_area(zone_map, speck))
         + _normalised(boltzmann * _by_area(surfaces, speck))
     )
-    alpha = settings.alpha * (1 - depths[0])
+    alpha = settings.alpha * (1 - depths[0]) if settings.use_zones else 1.0
     density = alpha * _normalised(boltzmann) + (1 - alpha) * by_zone
 
     by_depth = settings.k * np.maximum(0, 1 - depths / settings.beta) * known.any()
     clutter = looks.clutter / (looks.clutter[scene.seen].mean() + 1e-6)
     frequency = clutter / (1 + clutter / saturation)
     utility = density * (by_depth[sectors.labels] + settings.gamma + settings.delta * frequency)
+    if settings.relief and known.any():
+        yield
+        utility *= 1 - settings.relief * (1 - relief(nearness, settings.fovea / scene.cell))
     if not utility.any():
         utility = scene.seen.astype(np.float32)
     return Analysis(scene, zone_map, surfaces, borders, sectors, _normalised(utility))

@@ -135,10 +135,14 @@ def depth_sectors(nearness: Array, count: int) -> Sectors:
     sizes = np.bincount(members, minlength=len(centres))
     sums = np.bincount(members, depths, len(centres))
     means = np.divide(sums, sizes, out=np.exp(centres, dtype=float), where=sizes > 0)
-    # Narrow holes are a sensor's shadows and dropouts, not distance.
-    closed = cv2.morphologyEx(nearness, cv2.MORPH_CLOSE, np.ones((_HOLE_CELLS,) * 2, np.uint8))
-    filled = np.where(known, nearness, closed)
+    filled = without_holes(nearness)
     return Sectors(np.digitize(filled, np.concatenate((1 / bounds, [0.0])), right=True), means)
+
+
+def without_holes(nearness: Array) -> Array:
+    """Fill narrow holes, which are a sensor's shadows and dropouts, not distance."""
+    closed = cv2.morphologyEx(nearness, cv2.MORPH_CLOSE, np.ones((_HOLE_CELLS,) * 2, np.uint8))
+    return np.where(nearness > 0, nearness, closed)
 
 
 def _sample(mask: Array) -> Array:

@@ -2,7 +2,8 @@
 
 Usage: python -m benchmarks.search.time_to_find [--seeds 30] [--first 0] [--scenario NAME] [ROW ...]
 
-Each row takes about a minute for each scenario. Tuning used the seeds from 1000.
+Each row is compared with the first, seed by seed. An episode takes about a tenth of its simulated
+time. Tuning used the seeds from 1000.
 """
 
 import argparse
@@ -11,55 +12,88 @@ import time
 
 import cv2
 import numpy as np
-from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import saccadia
+from saccadia.scenarios.benchmark.intervals import stratified
 from saccadia.scenarios.criteria import DwellTimer, available, in_fovea
 from saccadia.scenarios.metrics.summary import FOUND_SHARE
 
 SCENARIOS = ("clutter-search", "open-search", "shelf-search", "park-search")
-LONGEST_S = 200
-BLIND = ("raster", "random-gates")
-# Nothing moves in these scenes, so the ablations save the cost of watching for motion.
+BLIND = ("raster", "random-gates", "oracle")
+# Nothing moves in these scenes, so these rows save the cost of watching for motion.
 ABLATIONS = {
-    "no-depth": {"use_depth": False, "give_way_s": 0},
-    "no-depth-utility": {"k": 0, "give_way_s": 0},
-    "no-memorisation": {"gamma": 0, "give_way_s": 0},
-    "no-frequency": {"delta": 0, "give_way_s": 0},
+    "whole-model": {},
+    "no-depth": {"use_depth": False},
+    "no-relief": {"relief": 0},
+    "no-nearness": {"k": 0, "temperature": 100},
+    "no-frequency": {"delta": 0},
+    "no-zones": {"use_zones": False},
+    "no-memorisation": {"gamma": 0},
+    "short-memory": {"memory_gates": 10},
+    "no-tour": {"tour_gates": 1},
 }
-ROWS = ("search", "static-saliency", *BLIND, *ABLATIONS, "oracle")
+ROWS = ("search", "static-saliency", *BLIND, *ABLATIONS)
+COLUMNS = (
+    *("Policy", "Scenario", "Mean (s)", "Median", "Less the first row"),
+    *("First row over this", "Cut off", "Step (ms)"),
+)
+RESAMPLES = 10_000
 
 
-def time_to_find(env, policy, seed, step_times):
+def time_to_find(env, policy, seed, cut_off_s, step_times):
     """Run an episode until the figure is known, noting the CPU time of each decision."""
     observation, info = env.reset(seed=seed)
     policy.reset()
     needed = math.ceil(FOUND_SHARE * len(available(info["truth"], env.rig.spec.limits)))
     dwells = DwellTimer()
-    while len(dwells.completed) < needed and info["t"] < LONGEST_S:
+    while len(dwells.completed) < needed and info["t"] < cut_off_s:
         start = time.process_time()
         action = policy(observation)
         step_times.append(time.process_time() - start)
         observation, *_, info = env.step(action)
         dwells.add(info["t"], in_fovea(info["truth"]))
-    return min(info["t"], LONGEST_S)
+    return min(info["t"], cut_off_s)
 
 
-def measure(row, scenario, seeds, step_times):
-    name = "search" if row in ABLATIONS else row
-    options = {"pictures": row not in (*BLIND, "oracle"), "depth": name == "search"}
-    with saccadia.make_env(scenario, **options) as env:
+def measure(row, scenario, seeds, cut_off_s, baseline_m, step_times):
+    name, settings = row, {}
+    if row in ABLATIONS:
+        name, settings = "search", ABLATIONS[row] | {"give_way_s": 0}
+    options = {"pictures": row not in BLIND, "depth": name == "search"}
+    with saccadia.make_env(scenario, rig={"camera": {"baseline_m": baseline_m}}, **options) as env:
         times = []
         for seed in seeds:
-            policy = saccadia.make_policy(name, env, seed=seed, **ABLATIONS.get(row, {}))
-            times.append(time_to_find(env, policy, seed, step_times))
-    return np.array(times)
+            policy = saccadia.make_policy(name, env, seed=seed, **settings)
+            times.append(time_to_find(env, policy, seed, cut_off_s, step_times))
+    return times
 
 
-def interval(values):
-    """Return the half-width of the mean's 95% interval."""
-    return stats.sem(values) * stats.t.ppf(0.975, len(values) - 1)
+def ratio(first, times):
+    """Write the ratio of two means, with a 95% interval from resampling each scenario's seeds."""
+    scenarios, seeds = times.shape
+    drawn = np.random.default_rng(0).integers(seeds, size=(RESAMPLES, scenarios, seeds))
+    above, below = (
+        np.take_along_axis(values[None], drawn, axis=2).mean(axis=(1, 2))
+        for values in (first, times)
+    )
+    low, high = np.quantile(above / below, [0.025, 0.975])
+    return f"{first.mean() / times.mean():.2f} ({low:.2f} to {high:.2f})"
+
+
+def cells(first, times, cut_off_s):
+    """Compare a row with the first. Both are scenarios × seeds."""
+    return (
+        stratified(times.tolist()).text(),
+        f"{np.median(times):.1f}",
+        stratified((times - first).tolist()).text(sign="+"),
+        ratio(first, times),
+        np.sum(times >= cut_off_s),
+    )
+
+
+def print_row(*values):
+    print("|", " | ".join(map(str, values)), "|", flush=True)
 
 
 def main():
@@ -68,26 +102,28 @@ def main():
     parser.add_argument("--seeds", type=int, default=30)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--scenario", action="append", choices=SCENARIOS)
-    arguments = parser.parse_args()
-    seeds = range(arguments.first, arguments.first + arguments.seeds)
+    parser.add_argument("--cut-off", type=float, default=200, help="an episode's most seconds")
+    parser.add_argument("--baseline", type=float, default=0, help="a stereo pair's, in metres")
+    given = parser.parse_args()
+    seeds, scenarios = range(given.first, given.first + given.seeds), given.scenario or SCENARIOS
     cv2.setNumThreads(1)
     threadpool_limits(1)
 
-    print("| Policy | Scenario | Mean (s) | Median | Less the first row | Unfinished | Step (ms) |")
-    print("|---" * 7 + "|")
-    first = {}
-    for row in arguments.rows:
-        for scenario in arguments.scenario or SCENARIOS:
-            step_times = []
-            times = measure(row, scenario, seeds, step_times)
-            excess = times - first.setdefault(scenario, times)
-            print(
-                f"| {row} | {scenario} | {times.mean():.1f} ± {interval(times):.1f} "
-                f"| {np.median(times):.1f} | {excess.mean():+.1f} ± {interval(excess):.1f} "
-                f"| {np.sum(times >= LONGEST_S)} "
-                f"| {1000 * np.mean(step_times):.1f}, at most {1000 * max(step_times):.0f} |",
-                flush=True,
-            )
+    print_row(*COLUMNS)
+    print("|---" * len(COLUMNS) + "|")
+    parts = {scenario: [index] for index, scenario in enumerate(scenarios)}
+    if len(scenarios) > 1:
+        parts["all"] = slice(None)
+    first = None
+    for row in given.rows:
+        steps = []
+        times = np.array(
+            [measure(row, each, seeds, given.cut_off, given.baseline, steps) for each in scenarios]
+        )
+        first = times if first is None else first
+        cost = f"{1000 * np.mean(steps):.1f}, at most {1000 * max(steps):.0f}"
+        for name, part in parts.items():
+            print_row(row, name, *cells(first[part], times[part], given.cut_off), cost)
 
 
 if __name__ == "__main__":

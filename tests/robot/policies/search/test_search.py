@@ -43,14 +43,15 @@ def spots(pose):
     return image
 
 
-def gates_of(policy, count, picture=spots):
+def gates_of(policy, count, picture=spots, depth=lambda pose: None):
     """Drive a head that arrives at once, and return the gates on which it finished a dwell."""
     gates, pose, remember = [], Pose(), policy.visited
     policy.visited = lambda gate: (gates.append(gate), remember(gate))
     while len(gates) < count:
         policy.time += 0.1
         assert policy.time < count + 5, "the search has stalled"
-        pose = policy.decide(View(picture(pose), pose, pose, Pose(), 0, True, 0.1)).aim.direction
+        view = View(picture(pose), pose, pose, Pose(), 0, True, 0.1, depth(pose))
+        pose = policy.decide(view).aim.direction
     return gates
 
 
@@ -62,6 +63,29 @@ def test_without_depth_it_surveys_finds_everything_and_does_not_return():
     gates = gates_of(Searcher(context()), 12)
     assert all(found(gates))
     assert min(separation(a, b) for i, a in enumerate(gates) for b in gates[:i]) > math.radians(1.4)
+
+
+@pytest.mark.parametrize("solid", [0, 1])
+def test_of_two_like_spots_the_solid_one_comes_before_the_flat_one(solid):
+    def depth(pose):
+        metres = dome_view(pose, camera=SMALL)[1]
+        x, y = SMALL.pixels(np.array(THINGS[solid]), pose)
+        metres[np.hypot(*(np.indices((72, 96)).T - (y, x)).T) < 2.2] *= 0.95
+        return metres
+
+    rig = RIG.updated({"limits": {"pan_deg": (-20, 20)}})
+    gates = gates_of(Searcher(context(rig), SearchSettings(tour_gates=1)), 1, depth=depth)
+    assert found(gates).index(True) == solid
+
+
+def test_with_a_short_memory_it_returns_to_what_it_has_forgotten():
+    rig = RIG.updated({"limits": {"pan_deg": (-20, 20)}})
+
+    def visits(memory_gates):
+        gates = gates_of(Searcher(context(rig), SearchSettings(memory_gates=memory_gates)), 14)
+        return sum(separation(gate, THINGS[0]) < math.radians(1.5) for gate in gates)
+
+    assert visits(None) == 1 < visits(2)
 
 
 def test_no_gate_goes_into_an_ignore_zone():
