@@ -56,12 +56,12 @@ def time_to_find(env, policy, seed, cut_off_s, step_times):
     return min(info["t"], cut_off_s)
 
 
-def measure(row, scenario, seeds, cut_off_s, baseline_m, step_times):
+def measure(row, scenario, seeds, cut_off_s, step_times):
     name, settings = row, {}
     if row in ABLATIONS:
         name, settings = "search", ABLATIONS[row] | {"give_way_s": 0}
     options = {"pictures": row not in BLIND, "depth": name == "search"}
-    with saccadia.make_env(scenario, rig={"camera": {"baseline_m": baseline_m}}, **options) as env:
+    with saccadia.make_env(scenario, **options) as env:
         times = []
         for seed in seeds:
             policy = saccadia.make_policy(name, env, seed=seed, **settings)
@@ -103,7 +103,6 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--scenario", action="append", choices=SCENARIOS)
     parser.add_argument("--cut-off", type=float, default=200, help="an episode's most seconds")
-    parser.add_argument("--baseline", type=float, default=0, help="a stereo pair's, in metres")
     given = parser.parse_args()
     seeds, scenarios = range(given.first, given.first + given.seeds), given.scenario or SCENARIOS
     cv2.setNumThreads(1)
@@ -117,9 +116,7 @@ def main():
     first = None
     for row in given.rows:
         steps = []
-        times = np.array(
-            [measure(row, each, seeds, given.cut_off, given.baseline, steps) for each in scenarios]
-        )
+        times = np.array([measure(row, each, seeds, given.cut_off, steps) for each in scenarios])
         first = times if first is None else first
         cost = f"{1000 * np.mean(steps):.1f}, at most {1000 * max(steps):.0f}"
         for name, part in parts.items():
