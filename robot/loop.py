@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from saccadia.hal.geometry import Pose
+from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array
 from saccadia.robot.detectors.results import DetectorResult
 from saccadia.robot.env.env import GazeEnv, Info
 from saccadia.robot.env.observation import Observation, View
 from saccadia.robot.policies.orders import Order
-from saccadia.robot.policies.policy import Decision, Event, Policy
+from saccadia.robot.policies.policy import Decision, Event, Policy, TrackInfo
 
 
 class Step(NamedTuple):
@@ -31,6 +31,10 @@ class Step(NamedTuple):
     reward: float
     info: Info
     """What the env reported after the action."""
+    camera: Pinhole
+    """The geometry of the camera's picture in this step."""
+    tracks: tuple[TrackInfo, ...]
+    """What the policy knew of once it had decided."""
 
     @property
     def view(self) -> View:
@@ -57,7 +61,7 @@ def closed_loop(env: GazeEnv, policy: Policy, seed: int) -> Iterator[Step]:
 
 
 def _steps(env: GazeEnv, policy: Policy, observation: Observation) -> Iterator[Step]:
-    now, ended = 0.0, False
+    now, ended, camera = 0.0, False, env.rig.spec.camera.pinhole
     while not ended:
         # A user's policy may draw on its picture; a recording needs it as it came.
         kept = {key: value.copy() for key, value in observation.items()}
@@ -66,5 +70,8 @@ def _steps(env: GazeEnv, policy: Policy, observation: Observation) -> Iterator[S
         think_s = time.perf_counter() - started
         observation, reward, _, ended, info = env.step(action)
         told = policy.new_order, policy.detections
-        yield Step(now, kept, *told, policy.decision, policy.events, think_s, action, reward, info)
+        decided = policy.decision, policy.events, think_s, action
+        # A user's policy may keep something of its own under that name.
+        tracks = tuple(track for track in policy.tracks if isinstance(track, TrackInfo))
+        yield Step(now, kept, *told, *decided, reward, info, camera, tracks)
         now = info["t"]

@@ -24,7 +24,7 @@ from saccadia.robot.policies.orders import Order
 from saccadia.robot.recording import ros_messages
 
 RECORDING_FORMAT = 2
-"""Format 1 lacks orders to follow, and a detector's results."""
+"""Format 1 lacks orders to follow, detections, tracks and /tf, and has 0 for missing depth."""
 METADATA = "saccadia"
 STEP_TOPIC = "/saccadia/step"
 PICTURE_TOPICS = {"image": "/camera/image_raw", "depth": "/camera/depth"}

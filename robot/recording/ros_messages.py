@@ -1,63 +1,57 @@
-"""Steps as standard ROS 2 messages, which robotics viewers know how to draw."""
+"""The camera and the head as standard ROS 2 messages, which robotics viewers know how to draw."""
 
 from typing import Any
 
 import numpy as np
-from rosbags.typesys import Stores, get_typestore
+from scipy.spatial.transform import Rotation
 
-from saccadia.hal.geometry import AngularVelocity, Pinhole, Pose
+from saccadia.hal.geometry import AngularVelocity, Pinhole, Pose, rotation_camera_to_base
 from saccadia.hal.support.arrays import Array
+from saccadia.robot.recording.ros_types import decode, new
 
-_TYPES = get_typestore(Stores.ROS2_HUMBLE)
-_CAMERA_FRAME = "camera_optical"
-
-
-def definition(type_name: str) -> str:
-    """Return a message type's schema in the ros2msg encoding."""
-    return _TYPES.generate_msgdef(type_name, ros_version=2)[0]
+BASE_FRAME, CAMERA_FRAME = "base", "camera_optical"
+"""Their axes are those of `hal.geometry`, which are REP 103's for a body and an optical frame."""
 
 
-def encode(message: Any) -> memoryview:
-    """Serialise a message as CDR."""
-    return _TYPES.serialize_cdr(message, message.__msgtype__)
+def header(stamp_ns: int, frame: str) -> Any:
+    """Build a std_msgs/Header."""
+    return new("std_msgs/Header", new("builtin_interfaces/Time", *divmod(stamp_ns, 10**9)), frame)
 
 
 def text(content: str) -> Any:
     """Build a std_msgs/String."""
-    return _new("std_msgs/msg/String", content)
+    return new("std_msgs/String", content)
 
 
 def text_of(data: bytes) -> str:
     """Read a serialised `text`."""
-    message: Any = _TYPES.deserialize_cdr(data, "std_msgs/msg/String")
-    return str(message.data)
+    return str(decode(data, "std_msgs/String").data)
 
 
 def picture(stamp_ns: int, pixels: Array) -> Any:
-    """Build a sensor_msgs/Image from uint8 RGB or float32 depth."""
-    height, width = pixels.shape[:2]
-    encoding = "rgb8" if pixels.ndim == 3 else "32FC1"
+    """Build a sensor_msgs/Image from uint8 RGB or float32 depth. Missing depth becomes NaN."""
+    (height, width), encoding = pixels.shape[:2], "rgb8"
+    if pixels.ndim == 2:
+        pixels, encoding = np.where(pixels == 0, np.float32("nan"), pixels), "32FC1"
     data = pixels.reshape(-1).view(np.uint8)
-    header = _header(stamp_ns, _CAMERA_FRAME)
-    return _new(
-        "sensor_msgs/msg/Image", header, height, width, encoding, 0, data.size // height, data
-    )
+    taken = header(stamp_ns, CAMERA_FRAME)
+    return new("sensor_msgs/Image", taken, height, width, encoding, 0, data.size // height, data)
 
 
 def picture_of(data: bytes) -> Array:
-    """Read a serialised `picture`."""
-    message: Any = _TYPES.deserialize_cdr(data, "sensor_msgs/msg/Image")
+    """Read a serialised `picture`. Missing depth is 0 again."""
+    message = decode(data, "sensor_msgs/Image")
     pixels: Array = message.data
     if message.encoding == "rgb8":
         return pixels.reshape(message.height, message.width, 3)
-    return pixels.view(np.float32).reshape(message.height, message.width)
+    return np.nan_to_num(pixels.view(np.float32).reshape(message.height, message.width))
 
 
 def camera_info(stamp_ns: int, camera: Pinhole) -> Any:
     """Build a sensor_msgs/CameraInfo."""
-    return _new(
-        "sensor_msgs/msg/CameraInfo",
-        header=_header(stamp_ns, _CAMERA_FRAME),
+    return new(
+        "sensor_msgs/CameraInfo",
+        header=header(stamp_ns, CAMERA_FRAME),
         height=camera.height,
         width=camera.width,
         distortion_model="plumb_bob",
@@ -67,20 +61,24 @@ def camera_info(stamp_ns: int, camera: Pinhole) -> Any:
         p=(camera.matrix @ np.eye(3, 4)).ravel(),
         binning_x=0,
         binning_y=0,
-        roi=_new("sensor_msgs/msg/RegionOfInterest", 0, 0, 0, 0, False),
+        roi=new("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False),
     )
+
+
+def camera_transform(stamp_ns: int, pose: Pose) -> Any:
+    """Build a tf2_msgs/TFMessage that places the optical frame in the base's."""
+    quaternion = Rotation.from_matrix(rotation_camera_to_base(pose)).as_quat()
+    transform = new(
+        "geometry_msgs/Transform",
+        new("geometry_msgs/Vector3", 0.0, 0.0, 0.0),
+        new("geometry_msgs/Quaternion", *quaternion.tolist()),
+    )
+    parent = header(stamp_ns, BASE_FRAME)
+    stamped = new("geometry_msgs/TransformStamped", parent, CAMERA_FRAME, transform)
+    return new("tf2_msgs/TFMessage", [stamped])
 
 
 def joints(stamp_ns: int, pose: Pose, velocity: AngularVelocity) -> Any:
     """Build a sensor_msgs/JointState for the two axes."""
     values = np.array(pose), np.array(velocity), np.empty(0)
-    return _new("sensor_msgs/msg/JointState", _header(stamp_ns, ""), ["pan", "tilt"], *values)
-
-
-def _header(stamp_ns: int, frame: str) -> Any:
-    stamp = _new("builtin_interfaces/msg/Time", *divmod(stamp_ns, 10**9))
-    return _new("std_msgs/msg/Header", stamp, frame)
-
-
-def _new(type_name: str, *values: Any, **fields: Any) -> Any:
-    return _TYPES.types[type_name](*values, **fields)
+    return new("sensor_msgs/JointState", header(stamp_ns, ""), ["pan", "tilt"], *values)

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,7 +18,7 @@ from saccadia.hal.support.arrays import Array
 from saccadia.hal.support.errors import SaccadiaError
 from saccadia.hal.support.redact import redact
 from saccadia.robot.loop import Step
-from saccadia.robot.recording import ros_messages
+from saccadia.robot.recording import ros_messages, ros_tracks, ros_types
 from saccadia.robot.recording.reader import METADATA, PICTURE_TOPICS, RECORDING_FORMAT, STEP_TOPIC
 from saccadia.robot.recording.sealed_file import SealedFile
 
@@ -42,7 +43,6 @@ class Recorder:
 
     def __init__(self, path: Path, rig: RigSpec, settings: Mapping[str, Any]) -> None:
         self._path = path
-        self._camera = rig.camera.pinhole
         self._limits = rig.limits
         self._started_ns = time.time_ns()
         self._channels: dict[str, int] = {}
@@ -96,33 +96,38 @@ class Recorder:
             raise SaccadiaError(message) from None
 
     def _write(self, batch: list[Step]) -> None:
-        first = self._stamp(batch[0].time)
-        self._put("/camera/camera_info", first, ros_messages.camera_info(first, self._camera))
         for step in batch:
             view, now = step.view, self._stamp(step.time)
-            exposed = self._stamp(step.time - view.frame_age)
-            for key, topic in PICTURE_TOPICS.items():
-                pixels = step.observation.get(key)
-                if pixels is not None and (view.frame_is_new or self._differs(key, pixels)):
-                    self._pictures[key] = pixels
-                    self._put(topic, now, ros_messages.picture(exposed, pixels))
+            pictures = {k: v for k, v in step.observation.items() if k in PICTURE_TOPICS}
+            if view.frame_is_new or any(starmap(self._differs, pictures.items())):
+                self._pictures = pictures
+                self._write_exposure(step, now)
             self._put("/joint_states", now, ros_messages.joints(now, view.pose, view.velocity))
             speed = self._limits.in_speed(step.decision.aim.velocity)
             self._put("/command", now, ros_messages.joints(now, step.command, speed))
             self._put(STEP_TOPIC, now, ros_messages.text(json.dumps(_account(step))))
         self._mcap.flush()
 
+    def _write_exposure(self, step: Step, now: int) -> None:
+        """Write the latest pictures, and all that goes with them, under one stamp."""
+        view = step.view
+        exposed, pose = self._stamp(step.time - view.frame_age), view.frame_pose
+        self._put("/tf", now, ros_messages.camera_transform(exposed, pose))
+        self._put("/camera/camera_info", now, ros_messages.camera_info(exposed, step.camera))
+        for key, pixels in self._pictures.items():
+            self._put(PICTURE_TOPICS[key], now, ros_messages.picture(exposed, pixels))
+        self._put("/tracks", now, ros_tracks.track_boxes(exposed, step.tracks, pose))
+        self._put("/tracks/markers", now, ros_tracks.track_markers(exposed, step.tracks, pose))
+
     def _differs(self, key: str, pixels: Array) -> bool:
         return key not in self._pictures or not np.array_equal(self._pictures[key], pixels)
 
     def _put(self, topic: str, stamp_ns: int, message: Any) -> None:
         if topic not in self._channels:
-            kind = message.__msgtype__
-            schema = self._mcap.register_schema(
-                kind, "ros2msg", ros_messages.definition(kind).encode()
-            )
+            definition = ros_types.definition(message).encode()
+            schema = self._mcap.register_schema(message.__msgtype__, "ros2msg", definition)
             self._channels[topic] = self._mcap.register_channel(topic, "cdr", schema)
-        data: Any = ros_messages.encode(message)
+        data: Any = ros_types.encode(message)
         self._mcap.add_message(self._channels[topic], stamp_ns, data, stamp_ns)
 
     def _stamp(self, seconds: float) -> int:

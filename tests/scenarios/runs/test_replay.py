@@ -6,12 +6,13 @@ import time
 import pandas as pd
 import pytest
 from mcap.reader import make_reader
+from mcap_ros2.decoder import DecoderFactory
 from operated import SMALL
 from samples import FORMATS
 
 import saccadia
 from saccadia.hal.support.errors import InputError
-from saccadia.robot.recording.reader import Recording
+from saccadia.robot.recording.reader import PICTURE_TOPICS, Recording
 
 ENDLESS = [
     *(sys.executable, "-m", "saccadia", "run", "pursuit", "--policy", "sweep", "--seconds", "9999"),
@@ -124,6 +125,22 @@ def test_format_1_files_open(tmp_path):
     replayed = saccadia.replay(FORMATS / "recording-1.mcap")
     assert (replayed.differing, replayed.controller_differs) == (0, False)
     assert saccadia.run(config=FORMATS / "summary-1.json", out=tmp_path, report=False)["steps"] == 3
+
+
+def test_a_format_1_search_opens_whole_and_replays():
+    """Commit 97cd11f wrote the file, on `open-search`."""
+    file = FORMATS / "recording-depth-1.mcap"
+    with file.open("rb") as stream:
+        reader = make_reader(stream, decoder_factories=[DecoderFactory()])
+        assert next(reader.iter_metadata()).metadata["format"] == "1"
+        stored = list(reader.iter_decoded_messages())
+    steps = list(Recording(file))
+    for key, topic in PICTURE_TOPICS.items():
+        pictures = [m.decoded_message.data for m in stored if m.channel.topic == topic]
+        assert [step.observation[key].tobytes() for step in steps] == pictures
+    assert 0 < (steps[0].observation["depth"] == 0).mean() < 1
+    replayed = saccadia.replay(file)
+    assert (replayed.steps, replayed.differing) == (8, 0)
 
 
 def test_detections_and_an_order_to_follow_are_replayed_with_no_detector(tmp_path):
