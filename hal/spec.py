@@ -14,7 +14,7 @@ from saccadia.hal.limits import Limits
 from saccadia.hal.support.settings import Settings, check_format, read_toml
 
 RIG_FORMAT = 1
-MAX_PICTURE_SIDE = 8192
+MIN_PICTURE_SIDE, MAX_PICTURE_SIDE = 32, 8192
 
 Baud = Literal[600, 1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200]
 BAUD_RATES: tuple[int, ...] = get_args(Baud)
@@ -90,8 +90,8 @@ class CameraSpec(Settings):
     """Keywords for a camera that is named as `module:factory`."""
     stereo: StereoCalibration | None = None
     """How to rectify the pair. Without it, the two must be alike and parallel."""
-    width: int = Field(default=320, ge=32, le=MAX_PICTURE_SIDE)
-    height: int = Field(default=240, ge=32, le=MAX_PICTURE_SIDE)
+    width: int = Field(default=320, ge=MIN_PICTURE_SIDE, le=MAX_PICTURE_SIDE)
+    height: int = Field(default=240, ge=MIN_PICTURE_SIDE, le=MAX_PICTURE_SIDE)
     fov_deg: float = Field(default=60.0, ge=2, le=140)
     """The horizontal view."""
     fps: float = Field(default=30.0, ge=1, le=240)

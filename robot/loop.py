@@ -69,9 +69,8 @@ def _steps(env: GazeEnv, policy: Policy, observation: Observation) -> Iterator[S
         action = policy(observation)
         think_s = time.perf_counter() - started
         observation, reward, _, ended, info = env.step(action)
-        told = policy.new_order, policy.detections
-        decided = policy.decision, policy.events, think_s, action
+        did = policy.new_order, policy.detections, policy.decision, policy.events, think_s, action
         # A user's policy may keep something of its own under that name.
         tracks = tuple(track for track in policy.tracks if isinstance(track, TrackInfo))
-        yield Step(now, kept, *told, *decided, reward, info, camera, tracks)
+        yield Step(now, kept, *did, reward, info, camera, tracks)
         now = info["t"]

@@ -34,6 +34,14 @@ def plan_episode(scenario: "Scenario", limits: Limits, rng: np.random.Generator)
     return EpisodePlan(footage, {}, follow, start)
 
 
+def footage_played(scenario: "Scenario", limits: Limits, followed: int | None) -> Footage:
+    """Return the stretch of a scenario's footage that makes the episode of following this id."""
+    settled = scenario.model_copy(update={"follow": followed})
+    footage = plan_episode(settled, limits, np.random.default_rng(0)).world
+    assert isinstance(footage, Footage)
+    return footage
+
+
 def beyond_range(limits: Limits) -> str:
     """Say where those who cannot be followed start."""
     (right, left), (down, up) = limits.pan_deg, limits.tilt_deg

@@ -56,6 +56,34 @@ def write_video(
     return path
 
 
+def with_beeps(path, video, beeps, seconds, codec="aac", rate=48_000, layout="stereo", begin=0.0):
+    """Copy a video, and add sound from `begin` to `seconds` that beeps at the times `beeps`."""
+    times = np.arange(round(begin * rate), round(seconds * rate)) / rate
+    loud = sum((beep <= times) & (times < beep + 0.05) for beep in beeps)
+    wave = (0.5 * loud * np.cos(2 * np.pi * 1000 * times)).astype(np.float32)
+    with av.open(str(video)) as source, av.open(str(path), "w") as file:
+        pictures = file.add_stream_from_template(source.streams.video[0])
+        sound = file.add_stream(codec, rate, layout=layout)
+        for packet in source.demux(video=0):
+            if packet.size:
+                packet.stream = pictures
+                file.mux(packet)
+        for first in range(0, len(wave), 1000):
+            block = np.tile(wave[first : first + 1000], (sound.channels, 1))
+            frame = av.AudioFrame.from_ndarray(block, "fltp", layout)
+            frame.sample_rate, frame.time_base = rate, Fraction(1, rate)
+            frame.pts = round(begin * rate) + first
+            file.mux(sound.encode(frame))
+        file.mux(sound.encode())
+    return path
+
+
+def onsets(samples, rate):
+    """Return the time at which each beep begins."""
+    loud = np.flatnonzero(np.abs(samples) > 0.15)
+    return (loud[np.diff(loud, prepend=-rate) > rate / 50] / rate).tolist()
+
+
 def _turn(path, angle):
     """Set the display matrix in an MP4's track header, which PyAV 17 cannot write."""
     content = bytearray(path.read_bytes())

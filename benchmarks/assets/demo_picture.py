@@ -10,7 +10,7 @@ import saccadia
 from saccadia.robot.live.theme import INK, MODE_COLOURS
 from saccadia.robot.loop import closed_loop
 from saccadia.scenarios.runs.report_buffer import ReportBuffer
-from saccadia.scenarios.runs.video import pictures
+from saccadia.scenarios.runs.report_video import pictures
 
 WIDTH, BAR, EVERY = 800, 30, 2
 FONT = ImageFont.truetype(findfont("DejaVu Sans"), 13)

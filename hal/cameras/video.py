@@ -50,16 +50,17 @@ class Video:
         fps: The mean frame rate.
         frame_count: How many frames the header promises, or 0 if it does not say. A file that was
             cut short has fewer, and the first pass to reach its end logs a warning.
+        first_stamp: The first frame's time on the file's own clock, if it has one.
     """
 
     def __init__(self, path: str | Path) -> None:
         """Read the header and the first frame, raising `InputError` unless both are sound."""
         self.path = Path(path)
         _check_is_one_file(self.path)
-        with self._open() as container:
+        with self.open() as container:
             stream = container.streams.video[0]
             check_size(self.path, stream.codec_context.width, stream.codec_context.height)
-            decoded = _decode(container)
+            decoded = _pictures(container)
             first = next(decoded, None)
             # FFmpeg would also play a text file, as a scrolling terminal.
             if first is None or container.format.name == "tty":
@@ -81,7 +82,7 @@ class Video:
             self._is_counted, self._has_warned = stream.frames > 0, False
             # AVI stamps frames in the order of decoding, which is not the order of display.
             self._is_stamped_on_display = container.format.name != "avi"
-            self._first_stamp = self._stamp(first)
+            self.first_stamp = self._stamp(first)
 
     def frames(
         self, size: tuple[int, int] | None = None, *, rough: bool = False, start: float = 0.0
@@ -98,10 +99,10 @@ class Video:
         width, height = self._turned(*(size or (self.width, self.height)))
         shrinker, converter = VideoReformatter(), VideoReformatter()
         origin, time, count = None, -1.0, 0
-        with self._open() as container:
-            decoded = _decode(container)
-            if start > _SEEK_AFTER_S and self._packet_stamps[1] and self._first_stamp is not None:
-                origin, decoded = self._first_stamp, self._seek(container, self._first_stamp, start)
+        with self.open() as container:
+            decoded = _pictures(container)
+            if start > _SEEK_AFTER_S and self._packet_stamps[1] and self.first_stamp is not None:
+                origin, decoded = self.first_stamp, self._seek(container, self.first_stamp, start)
             for frame in decoded:
                 expected = 0.0 if time < 0 else time + 1 / self.fps
                 stamp = self._stamp(frame)
@@ -125,6 +126,20 @@ class Video:
         if not start:
             self._warn_if_short(count, time)
 
+    def open(self) -> InputContainer:
+        """Open the file, which the caller must close."""
+        try:
+            # An absolute path keeps FFmpeg from reading a colon in the name as a protocol.
+            container: InputContainer = av.open(str(self.path.absolute()), "r", **_ANY_METADATA)
+        except av.FFmpegError as error:
+            raise InputError(
+                f"{self.path}: cannot be decoded as video, or was cut short: {error.strerror}"
+            ) from None
+        if not container.streams.video or container.streams.video[0].codec_context is None:
+            container.close()
+            raise InputError(f"{self.path}: holds no video that can be decoded")
+        return container
+
     def timestamps(self) -> Array:
         """Return the time of each frame, without decoding any."""
         return self._packet_stamps[0]
@@ -138,7 +153,7 @@ class Video:
     def _packet_stamps(self) -> tuple[Array, bool]:
         """Each frame's time, and whether the stamps all rise, so that they can be sought."""
         stamps: list[tuple[int | None, int | None]] = []
-        with self._open() as container, suppress(av.FFmpegError):
+        with self.open() as container, suppress(av.FFmpegError):
             stream = container.streams.video[0]
             tick = float(_exact(stream.time_base))
             packets = (p for p in container.demux(stream) if p.size and not p.is_discard)
@@ -160,7 +175,7 @@ class Video:
         early = 0.0
         while True:
             container.seek(round((origin + time - early) * av.time_base))
-            frames = _decode(container)
+            frames = _pictures(container)
             first = list(islice(frames, 1))
             stamp = self._stamp(first[0]) if first else None
             if early > time or (stamp is not None and stamp - origin <= time):
@@ -184,19 +199,6 @@ class Video:
             self._has_warned = True
             message = "%s may be damaged or cut short: it gave %d frames, and promises %d"
             _log.warning(message, self.path, count, self.frame_count)
-
-    def _open(self) -> InputContainer:
-        try:
-            # An absolute path keeps FFmpeg from reading a colon in the name as a protocol.
-            container: InputContainer = av.open(str(self.path.absolute()), "r", **_ANY_METADATA)
-        except av.FFmpegError as error:
-            raise InputError(
-                f"{self.path}: cannot be decoded as video, or was cut short: {error.strerror}"
-            ) from None
-        if not container.streams.video or container.streams.video[0].codec_context is None:
-            container.close()
-            raise InputError(f"{self.path}: holds no video that can be decoded")
-        return container
 
     def _turned(self, width: int, height: int) -> tuple[int, int]:
         return (height, width) if self._quarter_turns % 2 else (width, height)
@@ -227,9 +229,12 @@ def _exact(ratio: Fraction | None) -> Fraction:
     return Fraction(ratio.numerator, ratio.denominator) if ratio else Fraction()
 
 
-def _decode(container: InputContainer) -> Iterator[av.VideoFrame]:
+def _pictures(container: InputContainer) -> Iterator[av.VideoFrame]:
+    return decode_stream(container, container.streams.video[0])
+
+
+def decode_stream(container: InputContainer, stream: Any) -> Iterator[Any]:
     """Yield the frames, passing over damaged packets and stopping where the file breaks off."""
-    stream = container.streams.video[0]
     try:
         for packet in container.demux(stream):
             try:

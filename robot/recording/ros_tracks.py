@@ -38,7 +38,7 @@ def track_boxes(stamp_ns: int, tracks: Sequence[TrackInfo], pose: Pose) -> Any:
 
 
 def track_markers(stamp_ns: int, tracks: Sequence[TrackInfo], pose: Pose) -> Any:
-    """Build a visualization_msgs/MarkerArray that replaces the last, with an arrow to each track."""
+    """Build a visualization_msgs/MarkerArray of an arrow to each track, in place of the last."""
     taken = header(stamp_ns, BASE_FRAME)
     markers = [_marker(taken, "", 0, _DELETE_ALL, ())]
     markers += [_marker(taken, "tracks", t.id, _ADD, (_ORIGIN, _place(t, pose))) for t in tracks]

@@ -20,6 +20,7 @@ from saccadia.commands._options import common
 @common.saliency
 @common.detector
 @click.option("--fov", "fov_deg", type=float, metavar="DEG", help="The camera's horizontal view.")
+@click.option("--size", metavar="WxH", help="The size of its picture, and of --video.")
 @click.option("--rig", type=common.PATH, metavar="FILE", help="A rig file.")
 @click.option("--footage", metavar="VIDEO", help="Look around inside this video.")
 @click.option(
@@ -46,6 +47,12 @@ from saccadia.commands._options import common
 @common.overrides
 @click.option("--report/--no-report", default=True, help="Write report.html [yes].")
 @click.option("--record", is_flag=True, help="Write run.mcap, for `saccadia replay`.")
+@click.option(
+    "--video",
+    type=common.PATH,
+    metavar="OUT.mp4",
+    help="Write the camera's clean picture, with the footage's sound.",
+)
 @click.option("--live", is_flag=True, help="Serve a page to watch and steer the run.")
 @click.option("--listen", metavar="HOST:PORT", help="Where to serve it [127.0.0.1, any port].")
 @click.option(
@@ -86,5 +93,7 @@ def command(out: Path, live: bool, listen: str | None, show: bool, **options: An
     for label, value in headlines(summary).items():
         click.echo(f"{label:<21}{value}")
     click.echo(f"{'Results':<21}{out / REPORT if options['report'] else out}")
+    if options["video"]:
+        click.echo(f"{'Video':<21}{options['video']}")
     if show and options["report"] and not (listen or live):
         click.launch((out / REPORT).resolve().as_uri())

@@ -25,25 +25,29 @@ def check_folder(
     names: Iterable[str],
     overwrite: bool = False,
     inputs: Iterable[str | Path | None] = (),
+    option: str = "--out",
 ) -> None:
     """Refuse a folder that cannot take the files called `names`, and change nothing.
 
-    With or without `overwrite`, none of them may be one of `inputs`, under any name.
+    With or without `overwrite`, none of them may be one of `inputs`, under any name. A refusal
+    asks for another value of `option`.
     """
     folder = Path(folder)
     nearest = next(path for path in (folder, *folder.parents) if path.exists())
     if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, not a folder: choose another --out")
+        raise InputError(f"{nearest} is a file, not a folder: choose another {option}")
     if not os.access(nearest, os.W_OK):
-        raise InputError(f"no permission to write in {nearest}: choose another --out")
+        raise InputError(f"no permission to write in {nearest}: choose another {option}")
     present, inputs = [folder / name for name in names if (folder / name).exists()], list(inputs)
     for path in present:
         if path.is_dir():
-            raise InputError(f"{path} is a folder, not a file: choose another --out")
+            raise InputError(f"{path} is a folder, not a file: choose another {option}")
         if is_among(path, inputs):
-            raise InputError(f"{path} is an input, and would be lost: choose another --out")
+            raise InputError(f"{path} is an input, and would be lost: choose another {option}")
     if present and not overwrite:
-        raise InputError(f"{present[0]} already exists: choose another --out, or pass --overwrite")
+        raise InputError(
+            f"{present[0]} already exists: choose another {option}, or pass --overwrite"
+        )
 
 
 def is_among(path: Path, files: Iterable[str | Path | None]) -> bool:

@@ -12,9 +12,10 @@ from saccadia.robot.policies.policy import Policy
 from saccadia.scenarios.reporting.output import TableWriter, progress_bar
 from saccadia.scenarios.runs.report import write_report
 from saccadia.scenarios.runs.report_buffer import Corners, ReportBuffer
+from saccadia.scenarios.runs.report_video import pictures, to_webm
 from saccadia.scenarios.runs.setup import Setup
 from saccadia.scenarios.runs.summary import Summary
-from saccadia.scenarios.runs.video import pictures, to_webm
+from saccadia.scenarios.runs.video_options import VideoRequest
 from saccadia.scenarios.search.report import GAZE_RESULTS, write_search_results
 
 TRACE, SUMMARY, REPORT, RECORDING = "trace.csv", "summary.json", "report.html", "run.mcap"
@@ -51,6 +52,7 @@ class OutputOptions(NamedTuple):
     report: bool
     recording: bool
     progress_bar: bool
+    video: VideoRequest | None = None
 
 
 class Results:
@@ -90,6 +92,10 @@ class Results:
 
                 recorder = Recorder(folder / RECORDING, rig, stored)
                 self._takers.append(files.enter_context(recorder).add)
+            if wanted.video is not None:
+                from saccadia.scenarios.runs.video import VideoRecorder
+
+                self._takers.append(files.enter_context(VideoRecorder(wanted.video, setup)).add)
             self._files = files.pop_all()
 
     def add(self, step: Step) -> None:

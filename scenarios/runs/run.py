@@ -1,6 +1,6 @@
 """One run of the closed loop, from its settings to its results."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from saccadia.scenarios.runs.report import describe
 from saccadia.scenarios.runs.results import OutputOptions, Results, result_names
 from saccadia.scenarios.runs.settings import config_files, gather
 from saccadia.scenarios.runs.setup import RunSettings, set_up
+from saccadia.scenarios.runs.video_options import VideoRequest, camera_size, parse_size
 
 _PRINT = partial(print, flush=True)
 
@@ -32,6 +33,7 @@ def run(
     config: str | Path | None = None,
     overrides: Iterable[str] = (),
     fov_deg: float | None = None,
+    size: str | Sequence[int] | None = None,
     preset: str | None = None,
     model: str | Path | None = None,
     saliency: str | None = None,
@@ -39,6 +41,7 @@ def run(
     overwrite: bool = False,
     report: bool = True,
     record: bool = False,
+    video: str | Path | None = None,
     live: bool | str = False,
     real_time: bool | None = None,
     progress: bool = False,
@@ -56,13 +59,15 @@ def run(
         config: A TOML settings file, or the summary.json of a run to repeat.
         overrides: `key=value` assignments, laid over all else.
         fov_deg: The camera's horizontal view.
+        size: The width and height of its picture, or text such as `1280x720`.
         preset: The attention settings to start from.
         model: A gaze model's file.
         saliency: A `module:factory` that replaces the saliency map.
         detector: A detector's name or `module:factory`.
-        overwrite: Whether to replace earlier results in `out`.
+        overwrite: Whether to replace earlier results in `out`, and an earlier `video`.
         report: Whether to write report.html.
         record: Whether to write run.mcap.
+        video: An MP4 file to write the camera's clean picture to.
         live: True to serve the live page on loopback, or the `HOST:PORT` to serve it on.
         real_time: Whether to slow a simulation to real time; by default, only if `live`.
         progress: Whether to show a progress bar on a terminal.
@@ -77,8 +82,13 @@ def run(
         "rig": None if fov_deg is None else {"camera": {"fov_deg": fov_deg}},
         "policy": {"preset": preset, "model": model, "saliency": saliency, "detector": detector},
     }
-    layers = (settings, shortcuts, parse_overrides(overrides))
+    size_px = None if size is None else parse_size(size)
+    request = None if video is None else VideoRequest(Path(video), size_px)
+    layers = [settings, shortcuts, parse_overrides(overrides)]
     chosen = RunSettings.resolve(gather(config, *layers))
+    if size_px is not None:
+        layers.insert(-1, {"rig": {"camera": camera_size(size_px, chosen.env, bool(request))}})
+        chosen = RunSettings.resolve(gather(config, *layers))
     names = result_names(chosen.policy.name)
     world = chosen.env.scenario
     named = [layers, chosen.given.model_dump(), world and world.model_dump()]
@@ -86,6 +96,8 @@ def run(
     with locked_folder(out) as folder, ExitStack() as devices, ExitStack() as serving:
         # Building a real rig may move the head, so what can be refused is refused first.
         check_results(folder, names, overwrite, inputs)
+        if request is not None:
+            request.check(chosen.env, overwrite, inputs)
         setup = set_up(chosen)
         env, name = devices.enter_context(closing(setup.env)), setup.name
         policy = chosen.policy.build(env, chosen.seed)
@@ -98,13 +110,14 @@ def run(
         if on_start is not None:
             on_start(policy)
         clear_results(folder, names, overwrite, inputs)
+        if request is not None and overwrite:
+            request.path.unlink(missing_ok=True)
         is_paced = bool(live) if real_time is None else real_time
         if is_paced and isinstance(env.rig.devices.clock, VirtualClock):
             steps = _in_real_time(steps)
+        wanted = OutputOptions(report, record, progress, request)
         with (
-            Results(
-                folder, setup, policy, stored, OutputOptions(report, record, progress)
-            ) as results,
+            Results(folder, setup, policy, stored, wanted) as results,
             serving,
             progress_bar(name, steps, total=setup.steps, unit="step", show=progress) as bar,
         ):

@@ -1,7 +1,7 @@
 """A run's settings once they are resolved, and the env that they ask for."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from saccadia.hal.support.errors import InputError
 from saccadia.hal.support.redact import redact
@@ -11,8 +11,11 @@ from saccadia.scenarios.env_settings import EnvSettings, resolve_env
 from saccadia.scenarios.envs import build_env
 from saccadia.scenarios.registry import env_options
 from saccadia.scenarios.runs.policy_choice import PolicyChoice
+from saccadia.scenarios.runs.report_video import Outside
 from saccadia.scenarios.runs.settings import SettingsFile
-from saccadia.scenarios.runs.video import Outside
+
+if TYPE_CHECKING:
+    from saccadia.scenarios.scenario import Scenario
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class Setup(NamedTuple):
     name: str
     outside: Outside | None = None
     footage_frames: int = 0
+    scenario: "Scenario | None" = None
 
     @property
     def steps(self) -> int | None:
@@ -76,4 +80,4 @@ def set_up(settings: RunSettings) -> Setup:
 
         video = open_clip(footage).video
         frames = max(0, video.frame_count - round(footage.start_s * video.fps))
-    return Setup(env, scenario.name, outside, frames)
+    return Setup(env, scenario.name, outside, frames, scenario)

@@ -1,85 +1,160 @@
-"""A run's video: the camera's view with its overlay, beside the world seen from outside."""
+"""Writes the camera's clean picture to a video file as a run goes."""
 
-import io
-import math
-import time
-from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
+import logging
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import Protocol, Self
 
-import cv2
-import numpy as np
+import av
 
-from saccadia.hal.geometry import Pose
-from saccadia.hal.support.arrays import Image
-from saccadia.robot.live.thumbnails import fitted
-from saccadia.scenarios.runs.report_buffer import BufferedFrame, ReportBuffer
+from saccadia.hal.cameras.soundtrack import Soundtrack
+from saccadia.hal.cameras.video import VideoFrame
+from saccadia.hal.clock import VirtualClock
+from saccadia.hal.support.errors import SaccadiaError
+from saccadia.robot.env.env import GazeEnv
+from saccadia.robot.loop import Step
+from saccadia.robot.recording.mp4 import Mp4Writer
+from saccadia.scenarios.plans import footage_played
+from saccadia.scenarios.runs.setup import Setup
+from saccadia.scenarios.runs.video_options import VideoRequest
+from saccadia.sim.footage.footage import Footage
+from saccadia.sim.footage.reframing import Reframer, Viewpoint, even_size
 
-Outside = Callable[[float, Pose, tuple[int, int]], Image]
-"""Draws the world at a time, with the head at a pose, at a width and height."""
+_MOST_WAITING = 8
+_LONGEST_SIDE_PX = 3840
+"""Of a video whose size was not given. Many players stop at about this."""
 
-_PANE = (528, 396)
-_GUTTER = 8
-_FOLLOWED_COLOUR = (0, 229, 255)
-_OUTSIDE_SHARE = 0.25
-"""The most time spent on the outside view, as a share of the time that it shows."""
-_MILLISECOND = Fraction(1, 1000)
-
-
-def pictures(
-    history: ReportBuffer, outside: Outside | None
-) -> Iterator[tuple[BufferedFrame, Image]]:
-    """Draw each shot."""
-    size = fitted(history.camera.width, history.camera.height, _PANE)
-    margin = (_PANE[1] - size[1]) // 2
-    worlds = outside and _affordable(history.shots, outside)
-    for shot in history.shots:
-        image = cv2.imdecode(np.frombuffer(shot.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
-        assert image is not None
-        picture = shot.overlay.draw(image, size)
-        if shot.followed is not None:
-            start, end = np.rint(np.reshape(shot.followed, (2, 2)) * size).astype(int).tolist()
-            cv2.rectangle(picture, start, end, _FOLLOWED_COLOUR, 2)
-        if worlds is not None:
-            border = (margin, margin, 0, _GUTTER)
-            picture = cv2.copyMakeBorder(picture, *border, cv2.BORDER_CONSTANT, value=(255,) * 3)
-            picture = cv2.hconcat([picture, next(worlds)])
-        yield shot, picture
+_log = logging.getLogger(__name__)
 
 
-def _affordable(shots: Iterable[BufferedFrame], outside: Outside) -> Iterator[Image]:
-    """Yield the outside view of each shot, or the last one again if it is slow to draw."""
-    due, last_cost = -math.inf, 0.0
-    for shot in shots:
-        if shot.time >= due:
-            started = time.thread_time()
-            world = outside(shot.time, shot.pose, _PANE)
-            # One slow picture, such as the first with its scenery, says nothing of the next.
-            cost = time.thread_time() - started
-            due, last_cost = shot.time + min(cost, last_cost) / _OUTSIDE_SHARE, cost
-        yield world
+class _Source(Protocol):
+    """Where a video's pictures come from."""
+
+    size: tuple[int, int]
+    fps: float
+    sound: Soundtrack | None
+    may_skip: bool
+    """Whether to leave a step out rather than keep the loop waiting."""
+
+    def frames(self, step: Step) -> Iterator[VideoFrame]:
+        """Yield the pictures that a step adds, timed from the first."""
+
+    def close(self) -> None:
+        """Release what it holds."""
 
 
-def to_webm(frames: Iterable[tuple[BufferedFrame, Image]]) -> bytes:
-    """Encode as VP8, which every browser plays and which is quick to make."""
-    import av
+class _CameraSource:
+    """Each new picture of a real or simulated camera, at the time of its exposure."""
 
-    file = io.BytesIO()
-    with av.open(file, "w", format="webm") as video:
-        options = {"deadline": "realtime", "cpu-used": "-8", "crf": "12", "static-thresh": "200"}
-        stream = video.add_stream("libvpx", rate=30, options=options)
-        assert isinstance(stream, av.VideoStream)
-        encoder = stream.codec_context
-        encoder.bit_rate, encoder.gop_size = 1_500_000, 90
-        # Its threads spin while they wait, which makes it slower on a busy machine.
-        encoder.thread_count = 1
-        encoder.time_base = _MILLISECOND
-        start = None
-        for shot, picture in frames:
-            if start is None:
-                start, (encoder.height, encoder.width) = shot.time, picture.shape[:2]
-            planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
-            frame = av.VideoFrame.from_ndarray(planes.astype(np.uint8, copy=False), "yuv420p")
-            frame.pts, frame.time_base = round((shot.time - start) * 1000), _MILLISECOND
-            video.mux(stream.encode(frame))
-        video.mux(stream.encode())
-    return file.getvalue()
+    def __init__(self, env: GazeEnv) -> None:
+        camera = env.rig.spec.camera
+        self.size, self.fps = (camera.width, camera.height), camera.fps
+        self.sound: Soundtrack | None = None
+        self.may_skip = not isinstance(env.rig.devices.clock, VirtualClock)
+        self._origin: float | None = None
+
+    def frames(self, step: Step) -> Iterator[VideoFrame]:
+        view = step.view
+        exposed = step.time - view.frame_age
+        if self._origin is None:
+            self._origin = exposed
+        if view.frame_is_new:
+            yield VideoFrame(exposed - self._origin, view.image)
+
+    def close(self) -> None:
+        pass
+
+
+class _FootageSource:
+    """Each frame of the footage, from where the head pointed at that frame's time."""
+
+    def __init__(self, env: GazeEnv, footage: Footage, size: tuple[int, int] | None) -> None:
+        self._reframer = reframer = Reframer(footage)
+        self.fps, self.sound, self.may_skip = reframer.fps, reframer.sound, False
+        camera, truth = env.rig.spec.camera.pinhole, env.info["truth"]
+        scale = max(1.0, reframer.full_size(camera)[0] / camera.width)
+        largest = _LONGEST_SIDE_PX / max(camera.width, camera.height)
+        self.size = size or even_size(camera, min(scale, largest))
+        self._latest = Viewpoint(truth.time, truth.pose, camera.resized(*self.size))
+
+    def frames(self, step: Step) -> Iterator[VideoFrame]:
+        truth = step.info["truth"]
+        reached = Viewpoint(truth.time, truth.pose, step.camera.resized(*self.size))
+        yield from self._reframer.views(self._latest, reached)
+        self._latest = reached
+
+    def close(self) -> None:
+        self._reframer.close()
+
+
+class VideoRecorder:
+    """Draws and encodes steps in a thread of its own.
+
+    If it falls behind, a simulation waits for it. A real camera does not, and loses pictures.
+
+    Args:
+        request: The file, which must not exist yet, and its size.
+        setup: The run's env, just reset.
+    """
+
+    def __init__(self, request: VideoRequest, setup: Setup) -> None:
+        self._path, env = request.path, setup.env
+        self._waiting: deque[Future[None]] = deque()
+        self._skipped = 0
+        with ExitStack() as stack:
+            self._source: _Source
+            if setup.scenario is not None and setup.scenario.footage is not None:
+                followed = env.info["truth"].followed
+                footage = footage_played(setup.scenario, env.rig.spec.limits, followed)
+                self._source = _FootageSource(env, footage, request.size)
+            else:
+                self._source = _CameraSource(env)
+            stack.callback(self._source.close)
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.touch(exist_ok=False)
+            stack.callback(self._remove_if_empty)
+            source = self._source
+            self._writer = Mp4Writer(self._path, source.size, source.fps, source.sound)
+            stack.callback(self._writer.close)
+            self._thread = stack.enter_context(ThreadPoolExecutor(1, "video"))
+            self._stack = stack.pop_all()
+
+    def add(self, step: Step) -> None:
+        """Take the next step."""
+        waiting = self._waiting
+        if len(waiting) == _MOST_WAITING:
+            if self._source.may_skip and not waiting[0].done():
+                self._skipped += step.view.frame_is_new
+                return
+            with self._explaining():
+                waiting.popleft().result()
+        waiting.append(self._thread.submit(self._write, step))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._explaining(), self._stack:
+            for writing in self._waiting:
+                writing.result()
+        if self._skipped:
+            message = "%s lacks %d pictures that came too fast to encode: try a smaller --size"
+            _log.warning(message, self._path, self._skipped)
+
+    def _write(self, step: Step) -> None:
+        for frame in self._source.frames(step):
+            self._writer.write(*frame)
+
+    def _remove_if_empty(self) -> None:
+        if self._path.is_file() and not self._path.stat().st_size:
+            self._path.unlink()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except av.FFmpegError as error:
+            message = f"{self._path}: {error.strerror}; the video is good up to here"
+            raise SaccadiaError(message) from None

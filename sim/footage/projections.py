@@ -14,6 +14,11 @@ from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base
 from saccadia.hal.support.arrays import Array, Image
 
 _GREY = (128, 128, 128)
+_LINEAR = cv2.INTER_LINEAR
+_EXACT_COLUMNS = 240
+"""A panorama's map is worked out for about this many columns of a view, and interpolated."""
+_POLAR = math.radians(75)
+"""Beyond this tilt, the map bends too sharply for that."""
 
 
 class Projection(Protocol):
@@ -26,8 +31,11 @@ class Projection(Protocol):
     def directions(self, places: Array) -> Array:
         """Turn (..., 2) places into pan and tilt."""
 
-    def view(self, image: Image, camera: Pinhole, pose: Pose) -> Image:
-        """Return what `camera` sees from `pose` of a frame, which may have been scaled."""
+    def view(self, image: Image, camera: Pinhole, pose: Pose, method: int = _LINEAR) -> Image:
+        """Return what `camera` sees from `pose` of a frame, which may have been scaled.
+
+        `method` is one of OpenCV's interpolations.
+        """
 
 
 class Rectilinear:
@@ -41,11 +49,11 @@ class Rectilinear:
         whole = self._whole
         return whole.directions(places * (whole.width, whole.height) - 0.5, Pose())
 
-    def view(self, image: Image, camera: Pinhole, pose: Pose) -> Image:
+    def view(self, image: Image, camera: Pinhole, pose: Pose, method: int = _LINEAR) -> Image:
         across, down = image.shape[1] / self._whole.width, image.shape[0] / self._whole.height
         shrink = np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]])
         to_video = shrink @ camera.homography(pose, self._whole, Pose())
-        width, height, flags = camera.width, camera.height, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        width, height, flags = camera.width, camera.height, method | cv2.WARP_INVERSE_MAP
         view = cv2.warpPerspective(image, to_video, (width, height), flags=flags, borderValue=_GREY)
         # A homography would also show the video mirrored, behind the head.
         a, b, c = to_video[2].tolist()
@@ -65,27 +73,49 @@ class Equirectangular:
         directions: Array = (0.5 - places) * self._spans
         return directions
 
-    def view(self, image: Image, camera: Pinhole, pose: Pose) -> Image:
+    def view(self, image: Image, camera: Pinhole, pose: Pose, method: int = _LINEAR) -> Image:
         (height, width), (across, down) = image.shape[:2], self._spans.tolist()
-        turn = rotation_camera_to_base(pose).astype(np.float32)
-        x, y, z = (turn @ _camera_rays(camera)).reshape(3, camera.height, camera.width)
-        columns = (width - 1) / 2 - np.arctan2(y, x) * (width / across)
+        is_polar = abs(pose.tilt) + camera.vertical_fov / 2 > _POLAR
+        step = 1 if is_polar else max(1, camera.width // _EXACT_COLUMNS)
+        # Pan is added afterwards, so that the map has no seam to interpolate across.
+        turn = rotation_camera_to_base(Pose(0.0, pose.tilt)).astype(np.float32)
+        x, y, z = np.tensordot(turn, _camera_rays(camera, step), 1)
+        columns = (width - 1) / 2 - (np.arctan2(y, x) + pose.pan) * (width / across)
         rows = (height - 1) / 2 - np.arcsin(z.clip(-1, 1)) * (height / down)
+        columns, rows = (_at_every_pixel(grid, camera, step) for grid in (columns, rows))
         if across < math.tau:
-            return cv2.remap(image, columns, rows, cv2.INTER_LINEAR, borderValue=_GREY)
+            turn_px = width * math.tau / across
+            if max(columns.max(), width - columns.min()) > turn_px:
+                columns -= np.rint((columns - width / 2) / turn_px) * turn_px
+            return cv2.remap(image, columns, rows, method, borderValue=_GREY)
         inside = rows.clip(0, height - 1)
-        view = cv2.remap(image, columns, inside, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-        view[np.abs(rows - inside) > 1] = _GREY
+        view = cv2.remap(image, columns, inside, method, borderMode=cv2.BORDER_WRAP)
+        if rows.min() < -1 or rows.max() > height:
+            view[np.abs(rows - inside) > 1] = _GREY
         return view
 
 
-@lru_cache(maxsize=2)
-def _camera_rays(camera: Pinhole) -> Array:
-    """Return 3 × pixels unit vectors in the camera's frame."""
-    rows, columns = np.indices((camera.height, camera.width)).reshape(2, -1)
-    rays = camera.inverse_matrix @ np.stack([columns, rows, np.ones_like(rows)])
+@lru_cache(maxsize=4)
+def _camera_rays(camera: Pinhole, step: int) -> Array:
+    """Return 3 × rows × columns unit vectors in the camera's frame.
+
+    They pass through the centres of cells of `step` pixels, which reach a cell beyond the picture.
+    """
+    columns, rows = np.meshgrid(
+        *(
+            np.arange(-step, side + step, step) + (step - 1) / 2
+            for side in (camera.width, camera.height)
+        )
+    )
+    rays = np.tensordot(camera.inverse_matrix, [columns, rows, np.ones_like(rows)], 1)
     unit: Array = (rays / np.linalg.norm(rays, axis=0)).astype(np.float32)
     return unit
+
+
+def _at_every_pixel(grid: Array, camera: Pinhole, step: int) -> Array:
+    """Interpolate values that are given for the cells of `_camera_rays`."""
+    fine = cv2.resize(grid, None, fx=step, fy=step)
+    return fine[step : step + camera.height, step : step + camera.width]
 
 
 def angular_boxes(projection: Projection, boxes: Array) -> Array:
