@@ -60,7 +60,7 @@ def transcode(source, path):
     """Decode and encode, with no head in between."""
     video = Video(source)
     writer = Mp4Writer(Path(path), SIZE, FPS, open_soundtrack(video))
-    for frame in video.frames():
+    for frame in video.decoded():
         writer.write(*frame)
     writer.close()
 

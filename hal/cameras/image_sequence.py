@@ -4,6 +4,7 @@ import configparser
 from collections.abc import Iterator
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 
@@ -18,6 +19,8 @@ SEQUENCE_INFO = "seqinfo.ini"
 
 class ImageSequence:
     """A folder that is read as a `Video` is."""
+
+    quarter_turns = 0
 
     def __init__(self, folder: Path) -> None:
         self.path, info = folder, configparser.ConfigParser(interpolation=None)
@@ -48,6 +51,11 @@ class ImageSequence:
         for time, file in zip(self.timestamps().tolist(), self._files, strict=True):
             if time >= start:
                 yield VideoFrame(time, cv2.resize(read_rgb(file), size, None, 0, 0, cv2.INTER_AREA))
+
+    def decoded(self, start: float = 0.0) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Yield the same times and frames as `frames`, at their own size."""
+        for time, image in self.frames(self.display_size, start=start):
+            yield time, av.VideoFrame.from_ndarray(image, "rgb24")
 
 
 def open_video(path: Path) -> Video | ImageSequence:

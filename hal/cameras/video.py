@@ -50,6 +50,7 @@ class Video:
         fps: The mean frame rate.
         frame_count: How many frames the header promises, or 0 if it does not say. A file that was
             cut short has fewer, and the first pass to reach its end logs a warning.
+        quarter_turns: How often a stored frame must be turned anticlockwise to stand upright.
         first_stamp: The first frame's time on the file's own clock, if it has one.
     """
 
@@ -65,7 +66,7 @@ class Video:
             # FFmpeg would also play a text file, as a scrolling terminal.
             if first is None or container.format.name == "tty":
                 raise InputError(f"{self.path}: no frame of it can be decoded as video")
-            self._quarter_turns = round(first.rotation / 90) % 4
+            self.quarter_turns = round(first.rotation / 90) % 4
             self.width, self.height = self._turned(first.width, first.height)
             stretched = max(1, round(first.width * float(stream.sample_aspect_ratio or 1)))
             self.display_size = self._turned(stretched, first.height)
@@ -98,6 +99,18 @@ class Video:
         """
         width, height = self._turned(*(size or (self.width, self.height)))
         shrinker, converter = VideoReformatter(), VideoReformatter()
+        for time, frame in self.decoded(start):
+            if rough and (frame.width, frame.height) != (width, height):
+                method = "POINT" if frame.width > 2 * width else "AREA"
+                frame = shrinker.reformat(
+                    frame, width, height, "yuv420p", interpolation=method, threads=1
+                )
+            rgb = converter.reformat(frame, width, height, "rgb24", interpolation="AREA", threads=1)
+            image = np.ascontiguousarray(np.rot90(rgb.to_ndarray(), self.quarter_turns))
+            yield VideoFrame(time, image)
+
+    def decoded(self, start: float = 0.0) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Yield the same times and frames as `frames`, as they are stored."""
         origin, time, count = None, -1.0, 0
         with self.open() as container:
             decoded = _pictures(container)
@@ -112,16 +125,7 @@ class Video:
                 time = expected if stamp is None or origin is None else float(stamp - origin)
                 if time < start:
                     continue
-                if rough and (frame.width, frame.height) != (width, height):
-                    method = "POINT" if frame.width > 2 * width else "AREA"
-                    frame = shrinker.reformat(
-                        frame, width, height, "yuv420p", interpolation=method, threads=1
-                    )
-                rgb = converter.reformat(
-                    frame, width, height, "rgb24", interpolation="AREA", threads=1
-                )
-                image = np.ascontiguousarray(np.rot90(rgb.to_ndarray(), self._quarter_turns))
-                yield VideoFrame(time, image)
+                yield time, frame
                 count += 1
         if not start:
             self._warn_if_short(count, time)
@@ -201,7 +205,7 @@ class Video:
             _log.warning(message, self.path, count, self.frame_count)
 
     def _turned(self, width: int, height: int) -> tuple[int, int]:
-        return (height, width) if self._quarter_turns % 2 else (width, height)
+        return (height, width) if self.quarter_turns % 2 else (width, height)
 
 
 def _check_is_one_file(path: Path) -> None:

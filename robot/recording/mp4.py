@@ -9,24 +9,20 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
-from av.video.reformatter import (
-    ColorPrimaries,
-    ColorRange,
-    Colorspace,
-    ColorTrc,
-    VideoReformatter,
-)
+from av.video.frame import PictureType
 
 from saccadia.hal.cameras.soundtrack import Soundtrack
-from saccadia.hal.support.arrays import Image
+from saccadia.hal.cameras.yuv import PIXEL_FORMAT, YuvConverter, copy_colour_tags
 
 _MUXER = {
     "movflags": "hybrid_fragmented+delay_moov+default_base_moof",
     "frag_duration": "500000",
     "flush_packets": "1",
 }
-# Without B-frames, pictures are stored in the order shown, so each one's length is known at once.
-_X264 = {"preset": "superfast", "crf": "18", "bf": "0"}
+# The fastest preset, with the three tools that give most for their time. It has no B-frames, so
+# pictures are stored in the order shown, and each one's length is known when the next comes.
+_X264 = {"preset": "ultrafast", "crf": "18", "x264-params": "cabac=1:8x8dct=1:deblock=0,0"}
+_AAC = {"aac_coder": "fast"}
 _THREADS = 4
 """Each holds back a frame, which a kill would lose."""
 _KEY_FRAME_S = 1.0
@@ -56,33 +52,25 @@ class Mp4Writer:
         assert isinstance(self._video, av.VideoStream)
         encoder = self._encoder = self._video.codec_context
         encoder.width, encoder.height = size
-        encoder.pix_fmt, encoder.gop_size = "yuv420p", math.ceil(fps * _KEY_FRAME_S)
+        encoder.pix_fmt, encoder.gop_size = PIXEL_FORMAT, math.ceil(fps * _KEY_FRAME_S)
         encoder.time_base = self._video.time_base = self._tick
         encoder.thread_type, encoder.thread_count = "FRAME", _THREADS
-        encoder.colorspace, encoder.color_range = Colorspace.ITU709, ColorRange.MPEG
-        encoder.color_primaries, encoder.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
-        self._converter = VideoReformatter()
+        self._to_yuv = YuvConverter()
         self._latest = -1
         self._held: av.Packet[av.VideoStream] | None = None
         self._sound, self._samples = sound, 0
         if sound is not None:
-            self._audio = self._file.add_stream("aac", sound.rate, layout=sound.layout)
+            self._audio = self._file.add_stream("aac", sound.rate, dict(_AAC), layout=sound.layout)
             self._audio.bit_rate = _CHANNEL_BITS_S * self._audio.channels
 
-    def write(self, time: float, image: Image) -> None:
-        """Add an RGB picture of any size, which is scaled to the file's."""
-        frame = self._converter.reformat(
-            av.VideoFrame.from_numpy_buffer(image, "rgb24"),
-            self._encoder.width,
-            self._encoder.height,
-            "yuv420p",
-            dst_colorspace=Colorspace.ITU709,
-            dst_color_range=ColorRange.MPEG,
-            interpolation="BICUBIC",
-            threads=1,
-        )
+    def write(self, time: float, picture: av.VideoFrame) -> None:
+        """Add a picture of any format and size. The first sets the file's colour tags."""
+        frame = self._to_yuv(picture, (self._encoder.width, self._encoder.height))
+        if self._latest < 0:
+            copy_colour_tags(frame, self._encoder)
         self._latest = max(self._latest + 1, round(time / self._tick))
         frame.pts, frame.time_base = self._latest, self._tick
+        frame.pict_type = PictureType.NONE
         self._encode(frame)
         self._add_sound(self._latest)
 

@@ -10,7 +10,6 @@ from typing import Protocol, Self
 import av
 
 from saccadia.hal.cameras.soundtrack import Soundtrack
-from saccadia.hal.cameras.video import VideoFrame
 from saccadia.hal.clock import VirtualClock
 from saccadia.hal.support.errors import SaccadiaError
 from saccadia.robot.env.env import GazeEnv
@@ -38,8 +37,8 @@ class _Source(Protocol):
     may_skip: bool
     """Whether to leave a step out rather than keep the loop waiting."""
 
-    def frames(self, step: Step) -> Iterator[VideoFrame]:
-        """Yield the pictures that a step adds, timed from the first."""
+    def frames(self, step: Step) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Yield the pictures that a step adds, each after its time from the first."""
 
     def close(self) -> None:
         """Release what it holds."""
@@ -55,13 +54,13 @@ class _CameraSource:
         self.may_skip = not isinstance(env.rig.devices.clock, VirtualClock)
         self._origin: float | None = None
 
-    def frames(self, step: Step) -> Iterator[VideoFrame]:
+    def frames(self, step: Step) -> Iterator[tuple[float, av.VideoFrame]]:
         view = step.view
         exposed = step.time - view.frame_age
         if self._origin is None:
             self._origin = exposed
         if view.frame_is_new:
-            yield VideoFrame(exposed - self._origin, view.image)
+            yield exposed - self._origin, av.VideoFrame.from_ndarray(view.image, "rgb24")
 
     def close(self) -> None:
         pass
@@ -79,7 +78,7 @@ class _FootageSource:
         self.size = size or even_size(camera, min(scale, largest))
         self._latest = Viewpoint(truth.time, truth.pose, camera.resized(*self.size))
 
-    def frames(self, step: Step) -> Iterator[VideoFrame]:
+    def frames(self, step: Step) -> Iterator[tuple[float, av.VideoFrame]]:
         truth = step.info["truth"]
         reached = Viewpoint(truth.time, truth.pose, step.camera.resized(*self.size))
         yield from self._reframer.views(self._latest, reached)

@@ -13,7 +13,7 @@ import numpy as np
 from saccadia.hal.geometry import Pinhole, Pose, rotation_camera_to_base
 from saccadia.hal.support.arrays import Array, Image
 
-_GREY = (128, 128, 128)
+_GREY = (128,) * 3
 _LINEAR = cv2.INTER_LINEAR
 _EXACT_COLUMNS = 240
 """A panorama's map is worked out for about this many columns of a view, and interpolated."""
@@ -34,7 +34,7 @@ class Projection(Protocol):
     def view(self, image: Image, camera: Pinhole, pose: Pose, method: int = _LINEAR) -> Image:
         """Return what `camera` sees from `pose` of a frame, which may have been scaled.
 
-        `method` is one of OpenCV's interpolations.
+        It may also be one plane of a frame. `method` is one of OpenCV's interpolations.
         """
 
 
@@ -58,7 +58,7 @@ class Rectilinear:
         # A homography would also show the video mirrored, behind the head.
         a, b, c = to_video[2].tolist()
         if c + min(0, a * width) + min(0, b * height) <= 0:
-            view[a * np.arange(width) + b * np.arange(height)[:, None] + c <= 0] = _GREY
+            view[a * np.arange(width) + b * np.arange(height)[:, None] + c <= 0] = _GREY[0]
         return view
 
 
@@ -91,7 +91,7 @@ class Equirectangular:
         inside = rows.clip(0, height - 1)
         view = cv2.remap(image, columns, inside, method, borderMode=cv2.BORDER_WRAP)
         if rows.min() < -1 or rows.max() > height:
-            view[np.abs(rows - inside) > 1] = _GREY
+            view[np.abs(rows - inside) > 1] = _GREY[0]
         return view
 
 

@@ -4,18 +4,20 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import av
 import cv2
 import numpy as np
 
 from saccadia.hal.cameras.soundtrack import open_soundtrack
-from saccadia.hal.cameras.video import Video, VideoFrame
+from saccadia.hal.cameras.video import Video
+from saccadia.hal.cameras.yuv import YuvConverter, frame_of, planes_of
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.sim.footage.clip import STAMP_SLACK, open_clip
 from saccadia.sim.footage.footage import Footage
 
 _MOST_FRAMES_WORTH = 4
 """A view with more pixels than this many of the footage's frames would be mostly grey."""
-_CUBIC_PIXELS = 700_000
+_CUBIC_PIXELS = 1_000_000
 """Cubic sampling is sharper than linear, but at four times the cost: a larger view would lag."""
 
 
@@ -48,8 +50,8 @@ class Reframer:
         video, self._start = clip.video, clip.start_of_frame(footage.start_s)
         self.fps, self._slack = video.fps, STAMP_SLACK / video.fps
         self.sound = open_soundtrack(video, self._start) if isinstance(video, Video) else None
-        size = video.width, video.height
-        self._frames = video.frames(size, start=max(0.0, self._start - self._slack))
+        self._to_yuv = YuvConverter()
+        self._frames = video.decoded(max(0.0, self._start - self._slack))
         self._next = next(self._frames, None)
 
     def full_size(self, camera: Pinhole) -> tuple[int, int]:
@@ -61,19 +63,14 @@ class Reframer:
         )
         return even_size(camera, scale)
 
-    def views(self, start: Viewpoint, end: Viewpoint) -> Iterator[VideoFrame]:
-        """Yield the frames up to `end`, each at `full_size` from the viewpoint at its own time.
+    def views(self, start: Viewpoint, end: Viewpoint) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Yield each frame's time up to `end`, and its view from the viewpoint at that time.
 
         At least a period is covered, since time stands still on an episode's last step.
         """
         until = max(end.time, start.time + 1 / self.fps) - self._slack
-        while self._next is not None and (time := self._next.time - self._start) < until:
-            _, pose, camera = start.towards(end, time)
-            width, height = self.full_size(camera)
-            method = cv2.INTER_CUBIC if width * height <= _CUBIC_PIXELS else cv2.INTER_LINEAR
-            camera = camera.resized(width, height)
-            view = self._clip.projection.view(self._next.image, camera, pose, method)
-            yield VideoFrame(time, view)
+        while self._next is not None and (time := self._next[0] - self._start) < until:
+            yield time, self._view(self._next[1], start.towards(end, time))
             self._next = next(self._frames, None)
 
     def close(self) -> None:
@@ -81,6 +78,19 @@ class Reframer:
         self._frames, self._next = iter(()), None
         if self.sound is not None:
             self.sound.close()
+
+    def _view(self, frame: av.VideoFrame, viewpoint: Viewpoint) -> av.VideoFrame:
+        """Draw at `full_size`, plane by plane: RGB would cost twice as much, and round colours."""
+        frame, (_, pose, camera) = self._to_yuv(frame), viewpoint
+        width, height = self.full_size(camera)
+        sharpest = cv2.INTER_CUBIC if width * height <= _CUBIC_PIXELS else cv2.INTER_LINEAR
+        luma = camera.resized(width, height), pose, sharpest
+        chroma = camera.resized(width // 2, height // 2), pose, cv2.INTER_LINEAR
+        views = [
+            self._clip.projection.view(np.rot90(plane, self._clip.video.quarter_turns), *how)
+            for plane, how in zip(planes_of(frame), (luma, chroma, chroma), strict=True)
+        ]
+        return frame_of(views, frame)
 
 
 def even_size(camera: Pinhole, scale: float) -> tuple[int, int]:

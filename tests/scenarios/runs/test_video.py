@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bench import QUICK_HEAD, NetworkCamera, Optics
-from made_up_video import onsets, rolling_ball, with_beeps, write_video
+from made_up_video import onsets, rolling_ball, scenery, with_beeps, write_video
 from operated import SMALL
 
 import saccadia
@@ -114,6 +114,48 @@ def test_footage_keeps_its_detail_and_colours_and_gains_no_noise():
     assert image.shape == (432, 576, 3)
     assert image[:200].std() > 0.9 * picture[:360].std()
     assert np.abs(image[230:] - np.array([200, 40, 60])).max() <= 3
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        {"turn_deg": 90},
+        {"pixel_aspect": 2, "codec": "libx264", "pixels": "yuv444p"},
+        {"codec": "mjpeg", "pixels": "yuvj422p"},
+        {"codec": "libx264", "pixels": "yuv420p10le"},
+        {"codec": "png", "pixels": "gray"},
+        {"codec": "png", "pixels": "rgb24"},
+    ],
+    ids=["portrait", "anamorphic", "full range", "10 bits", "grey", "rgb"],
+)
+def test_however_footage_is_stored_the_video_shows_what_the_policy_saw(stored):
+    picture = cv2.resize(scenery(size=(120, 120)), (320, 240)) * np.float32([1.3, 1, 0.4])
+    source = write_video(Path("a.mov"), [picture.astype(np.uint8)] * 2, **stored)
+    rig = {"camera": {"noise": 0}}
+    frames = film(footage=source, size="160x120", rig=rig, record=True, start_deg=(9, 4), **FOOTAGE)
+    seen = next(iter(Recording("out/run.mcap"))).observation["image"]
+    assert cv2.absdiff(frames[0].image, seen).mean() < 2.5
+
+
+def test_a_folder_of_pictures_is_footage_too():
+    Path("walk/img1").mkdir(parents=True)
+    Path("walk/seqinfo.ini").write_text("[Sequence]\nframeRate=7\nimExt=.png\n")
+    for number, picture in enumerate(numbered(4, (321, 241))):
+        cv2.imwrite(f"walk/img1/{number + 1}.png", picture)
+    frames = film(footage="walk", **FOOTAGE)
+    assert [(frame.time, number_of(frame)) for frame in frames] == [(n / 7, n) for n in range(4)]
+
+
+def test_the_colour_tags_of_hdr_footage_are_kept():
+    tags = {"colorspace": 9, "color_primaries": 9, "color_trc": 18}
+    with av.open("a.mp4", "w") as file:
+        stream = file.add_stream("libx264", 25, width=64, height=48, pix_fmt="yuv420p10le")
+        for tag, value in tags.items():
+            setattr(stream.codec_context, tag, value)
+        file.mux([*stream.encode(av.VideoFrame.from_ndarray(next(numbered(1)))), *stream.encode()])
+    film(footage="a.mp4", **FOOTAGE)
+    _, frame = next(Video("cut.mp4").decoded())
+    assert {tag: getattr(frame, tag) for tag in tags} == tags
 
 
 def test_the_policy_is_shown_a_small_picture_of_the_videos_shape():

@@ -17,9 +17,9 @@ def test_each_frame_has_the_view_of_its_own_time_while_the_camera_zooms(tmp_path
     footage = Footage(video=write_video(tmp_path / "a.mp4", [disc] * 9), fov_deg=60)
     ends = [Viewpoint(t, Pose(), Pinhole(160, 120, focal)) for t, focal in ((0, 200), (0.16, 400))]
     with closing(Reframer(footage)) as reframer:
-        views = list(reframer.views(*ends))
-    assert [view.time for view in views] == pytest.approx([0, 0.04, 0.08, 0.12])
-    shares = np.array([math.sqrt((view.image > 128).mean()) for view in views])
+        times, views = zip(*reframer.views(*ends), strict=True)
+    assert times == pytest.approx([0, 0.04, 0.08, 0.12])
+    shares = np.array([math.sqrt((view.to_ndarray(format="gray") > 128).mean()) for view in views])
     assert shares / shares[0] == pytest.approx([1, 1.25, 1.5, 1.75], rel=0.03)
 
 
