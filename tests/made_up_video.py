@@ -69,7 +69,7 @@ def with_beeps(path, video, beeps, seconds, codec="aac", rate=48_000, layout="st
                 packet.stream = pictures
                 file.mux(packet)
         for first in range(0, len(wave), 1000):
-            block = np.tile(wave[first : first + 1000], (sound.channels, 1))
+            block = np.tile(wave[first : first + 1000], (sound.codec_context.channels, 1))
             frame = av.AudioFrame.from_ndarray(block, "fltp", layout)
             frame.sample_rate, frame.time_base = rate, Fraction(1, rate)
             frame.pts = round(begin * rate) + first

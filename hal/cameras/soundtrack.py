@@ -29,15 +29,16 @@ class Soundtrack:
     """
 
     def __init__(self, video: Video, stream: av.AudioStream, start: float) -> None:
-        self.rate = stream.rate if stream.rate in _USUAL_RATES else max(_USUAL_RATES)
-        self.layout, self._channels = ("mono", 1) if stream.channels == 1 else ("stereo", 2)
+        stored = stream.codec_context
+        self.rate = stored.rate if stored.rate in _USUAL_RATES else max(_USUAL_RATES)
+        self.layout, self.channels = ("mono", 1) if stored.channels == 1 else ("stereo", 2)
         self._blocks = self._placed(video, stream.index, start)
         self._block = next(self._blocks, None)
         self._position = 0
 
     def read(self, count: int) -> Array:
         """Return the next `count` samples, as float32 channels × samples."""
-        samples = np.zeros((self._channels, count), np.float32)
+        samples = np.zeros((self.channels, count), np.float32)
         while self._block is not None:
             offset, block = self._block[0] - self._position, self._block[1]
             first, last = max(offset, 0), min(offset + block.shape[1], count)

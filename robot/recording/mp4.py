@@ -61,7 +61,7 @@ class Mp4Writer:
         self._sound, self._samples = sound, 0
         if sound is not None:
             self._audio = self._file.add_stream("aac", sound.rate, dict(_AAC), layout=sound.layout)
-            self._audio.bit_rate = _CHANNEL_BITS_S * self._audio.channels
+            self._audio.codec_context.bit_rate = _CHANNEL_BITS_S * sound.channels
 
     def write(self, time: float, picture: av.VideoFrame) -> None:
         """Add a picture of any format and size. The first sets the file's colour tags."""

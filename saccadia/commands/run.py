@@ -11,7 +11,7 @@ from saccadia.commands._options import common
 @click.command()
 @click.argument("scenario", required=False)
 @common.out_folder
-@common.overwrite
+@click.option("--overwrite", is_flag=True, help="Replace earlier results in --out, and --video.")
 @click.option("--seconds", type=float, metavar="S", help="How long; a real rig runs until Ctrl-C.")
 @click.option("--seed", type=int, metavar="N", help="The random seed [0].")
 @common.policy

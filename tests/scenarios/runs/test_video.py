@@ -195,7 +195,7 @@ def test_it_is_an_ordinary_mp4_that_a_browser_plays(cli, page, tmp_path):
     assert [name for name in boxes_in(path) if name != "free"] == ["ftyp", "mdat", "moov"]
     with av.open(str(path)) as file:
         video, sound = file.streams
-        assert (video.name, video.pix_fmt, sound.name) == ("h264", "yuv420p", "aac")
+        assert (video.name, video.codec_context.pix_fmt, sound.name) == ("h264", "yuv420p", "aac")
         assert (video.average_rate, video.frames) == (30, 45)
     assert_plays(page, path)
     assert page.evaluate("[video.videoWidth, video.duration]") == pytest.approx(
