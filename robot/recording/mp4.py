@@ -15,7 +15,7 @@ from saccadia.hal.cameras.soundtrack import Soundtrack
 from saccadia.hal.cameras.yuv import PIXEL_FORMAT, YuvConverter, copy_colour_tags
 
 _MUXER = {
-    "movflags": "hybrid_fragmented+delay_moov+default_base_moof",
+    "movflags": "hybrid_fragmented+delay_moov",
     "frag_duration": "500000",
     "flush_packets": "1",
 }

@@ -19,7 +19,7 @@ from saccadia.scenarios.plans import footage_played
 from saccadia.scenarios.runs.setup import Setup
 from saccadia.scenarios.runs.video_options import VideoRequest
 from saccadia.sim.footage.footage import Footage
-from saccadia.sim.footage.reframing import Reframer, Viewpoint, even_size
+from saccadia.sim.footage.reframing import CameraState, Reframer, even_size
 
 _MOST_WAITING = 8
 _LONGEST_SIDE_PX = 3840
@@ -76,11 +76,11 @@ class _FootageSource:
         scale = max(1.0, reframer.full_size(camera)[0] / camera.width)
         largest = _LONGEST_SIDE_PX / max(camera.width, camera.height)
         self.size = size or even_size(camera, min(scale, largest))
-        self._latest = Viewpoint(truth.time, truth.pose, camera.resized(*self.size))
+        self._latest = CameraState(truth.time, truth.pose, camera.resized(*self.size))
 
     def frames(self, step: Step) -> Iterator[tuple[float, av.VideoFrame]]:
         truth = step.info["truth"]
-        reached = Viewpoint(truth.time, truth.pose, step.camera.resized(*self.size))
+        reached = CameraState(truth.time, truth.pose, step.camera.resized(*self.size))
         yield from self._reframer.views(self._latest, reached)
         self._latest = reached
 

@@ -21,20 +21,20 @@ _CUBIC_PIXELS = 1_000_000
 """Cubic sampling is sharper than linear, but at four times the cost: a larger view would lag."""
 
 
-class Viewpoint(NamedTuple):
+class CameraState(NamedTuple):
     """Where a camera points and how much it sees, in seconds from the footage's `start_s`."""
 
     time: float
     pose: Pose
     camera: Pinhole
 
-    def towards(self, later: "Viewpoint", time: float) -> "Viewpoint":
-        """Return the viewpoint at `time` on a steady way to `later`, and no further."""
+    def towards(self, later: "CameraState", time: float) -> "CameraState":
+        """Return the state at `time` on a steady way to `later`, and no further."""
         ends = [(*one.pose, one.camera.focal_px) for one in (self, later)]
         times = self.time, later.time
         pan, tilt, focal_px = (float(np.interp(time, times, pair)) for pair in np.transpose(ends))
         camera = Pinhole(self.camera.width, self.camera.height, focal_px)
-        return Viewpoint(time, Pose(pan, tilt), camera)
+        return CameraState(time, Pose(pan, tilt), camera)
 
 
 class Reframer:
@@ -63,8 +63,8 @@ class Reframer:
         )
         return even_size(camera, scale)
 
-    def views(self, start: Viewpoint, end: Viewpoint) -> Iterator[tuple[float, av.VideoFrame]]:
-        """Yield each frame's time up to `end`, and its view from the viewpoint at that time.
+    def views(self, start: CameraState, end: CameraState) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Yield each frame's time up to `end`, and its view from the camera at that time.
 
         At least a period is covered, since time stands still on an episode's last step.
         """
@@ -79,9 +79,9 @@ class Reframer:
         if self.sound is not None:
             self.sound.close()
 
-    def _view(self, frame: av.VideoFrame, viewpoint: Viewpoint) -> av.VideoFrame:
+    def _view(self, frame: av.VideoFrame, state: CameraState) -> av.VideoFrame:
         """Draw at `full_size`, plane by plane: RGB would cost twice as much, and round colours."""
-        frame, (_, pose, camera) = self._to_yuv(frame), viewpoint
+        frame, (_, pose, camera) = self._to_yuv(frame), state
         width, height = self.full_size(camera)
         sharpest = cv2.INTER_CUBIC if width * height <= _CUBIC_PIXELS else cv2.INTER_LINEAR
         luma = camera.resized(width, height), pose, sharpest

@@ -9,13 +9,15 @@ from made_up_video import write_video
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.sim.footage.footage import Footage
 from saccadia.sim.footage.projections import Equirectangular
-from saccadia.sim.footage.reframing import Reframer, Viewpoint
+from saccadia.sim.footage.reframing import CameraState, Reframer
 
 
 def test_each_frame_has_the_view_of_its_own_time_while_the_camera_zooms(tmp_path):
     disc = cv2.circle(np.zeros((240, 320, 3), np.uint8), (160, 120), 10, (255, 255, 255), -1)
     footage = Footage(video=write_video(tmp_path / "a.mp4", [disc] * 9), fov_deg=60)
-    ends = [Viewpoint(t, Pose(), Pinhole(160, 120, focal)) for t, focal in ((0, 200), (0.16, 400))]
+    ends = [
+        CameraState(t, Pose(), Pinhole(160, 120, focal)) for t, focal in ((0, 200), (0.16, 400))
+    ]
     with closing(Reframer(footage)) as reframer:
         times, views = zip(*reframer.views(*ends), strict=True)
     assert times == pytest.approx([0, 0.04, 0.08, 0.12])
