@@ -15,9 +15,7 @@ from saccadia.sim.footage.reframing import CameraState, Reframer
 def test_each_frame_has_the_view_of_its_own_time_while_the_camera_zooms(tmp_path):
     disc = cv2.circle(np.zeros((240, 320, 3), np.uint8), (160, 120), 10, (255, 255, 255), -1)
     footage = Footage(video=write_video(tmp_path / "a.mp4", [disc] * 9), fov_deg=60)
-    ends = [
-        CameraState(t, Pose(), Pinhole(160, 120, px)) for t, px in ((0, 200), (0.16, 400))
-    ]
+    ends = [CameraState(t, Pose(), Pinhole(160, 120, px)) for t, px in ((0, 200), (0.16, 400))]
     with closing(Reframer(footage)) as reframer:
         times, views = zip(*reframer.views(*ends), strict=True)
     assert times == pytest.approx([0, 0.04, 0.08, 0.12])
