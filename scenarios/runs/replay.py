@@ -54,7 +54,7 @@ class ReplayResult:
     differing: int = 0
     stretches: list[Divergence] = field(default_factory=list)
     controller_differs: bool = False
-    """Whether an earlier release's `attention` made the recording, so that commands may differ."""
+    """Whether an earlier release's `attention` or `search` made it, so commands may differ."""
     _agreed: int = field(default=_STRETCH_GAP, repr=False)
 
     def add(self, step: Comparison) -> None:
@@ -113,8 +113,10 @@ def replay(
 
 
 def _is_of_an_earlier_controller(recording: Recording) -> bool:
-    """A recording holds every setting, and 0.1.0's controller had none for tracking."""
+    """A recording holds every setting, and 0.1.0 had none for tracking, or for a search's relief."""
     settings = recording.settings["settings"]["policy"]
+    if settings.get("name") == "search":
+        return "relief" not in settings
     return bool(settings.get("selection") == "things" and "tracking" not in settings)
 
 

@@ -140,7 +140,7 @@ def test_a_format_1_search_opens_whole_and_replays():
         assert [step.observation[key].tobytes() for step in steps] == pictures
     assert 0 < (steps[0].observation["depth"] == 0).mean() < 1
     replayed = saccadia.replay(file)
-    assert (replayed.steps, replayed.differing) == (8, 0)
+    assert (replayed.steps, replayed.controller_differs) == (8, True)
 
 
 def test_detections_and_an_order_to_follow_are_replayed_with_no_detector(tmp_path):
