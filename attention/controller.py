@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from saccadia.attention.detection.blobs import detect_blobs
+from saccadia.attention.detection.detections import Detection, Picture
+from saccadia.attention.detection.lens import FixedToPicture
 from saccadia.attention.gaze.paper import PaperGaze
 from saccadia.attention.gaze.state import GazeState
 from saccadia.attention.gaze.tracked import TrackGaze
 from saccadia.attention.perception import Percept
 from saccadia.attention.presets import AttentionSettings
+from saccadia.attention.selection.activity import Activity
 from saccadia.attention.selection.reasons import NOTHING, attending_to
 from saccadia.attention.selection.selector import Selector
-from saccadia.attention.tracking.blobs import detect_blobs
-from saccadia.attention.tracking.detections import Detection, Picture
+from saccadia.attention.selection.usual import UsualMotion
 from saccadia.attention.tracking.follower import Follower
-from saccadia.attention.tracking.lens import FixedToPicture
 from saccadia.attention.tracking.standstill import Standstill
 from saccadia.attention.tracking.track import Track
 from saccadia.attention.tracking.tracker import Tracker
@@ -30,8 +32,6 @@ class Focus(NamedTuple):
     """What competed for it, best first."""
     target: int | None = None
     """The id of the track; None also while it is unsure where that is."""
-    may_leave: bool = True
-    """Whether a head with no target may return to where things happen."""
 
 
 class TrackAttention:
@@ -48,10 +48,10 @@ class TrackAttention:
     ) -> None:
         self._settings = settings
         self.tracker = Tracker(settings.tracking)
-        self._selector = Selector(settings, camera, reach)
-        self.activity = self._selector.activity
+        self._usual, self.activity = UsualMotion(camera, settings), Activity(camera, settings)
+        self._selector = Selector(settings, self._usual, reach)
         self._lens = FixedToPicture()
-        self._standstill = Standstill(settings.tracking.standstill_match)
+        self._standstill = Standstill(settings.tracking)
         self._gaze = TrackGaze(settings)
         self._follower: Follower | None = None
         self._target: Track | None = None
@@ -59,31 +59,30 @@ class TrackAttention:
     def update(self, percept: Percept, picture: Picture, boxes: Sequence[Detection] = ()) -> Focus:
         """Take one frame's step, with any detector's `boxes` that have arrived since the last."""
         tracker, selector, follower = self.tracker, self._selector, self._follower
-        pose, time, dt = picture.pose, picture.time, percept.motion.dt
-        settings = self._settings.tracking
+        picture = picture._replace(pose=percept.motion.pose)
+        pose, time = picture.pose, picture.time
 
-        is_real = self._lens.real_cells(percept.motion, self._target)
-        blobs = detect_blobs(*percept, is_real, time, settings.clutter_cells)
+        motion = self._lens.removed_from(percept.motion, self._target)
+        blobs = detect_blobs(motion, percept.saliency, percept.marked, time)
 
         tracker.predict(time)
-        if follower and (same := follower.update(picture, dt, tracker.confirmed)):
-            tracker.remove(same)
         tracker.update(boxes, pose)
         tracker.update(blobs, pose)
-        if settings.appearance and not follower:
+        if follower is None:
             self._standstill.update(selector.attended, picture)
+        elif same := follower.update(picture, motion.dt, tracker.confirmed):
+            tracker.remove(same)
 
-        selector.usual.update(tracker.tracks, pose, time, dt)
-        chosen = selector.update(tracker.confirmed, pose, dt)
+        self._usual.update(tracker.tracks, pose, time, motion.dt)
+        chosen = selector.update(tracker.confirmed, pose, motion.dt)
+        self.activity.update(selector.ranked, motion)
         self._target, reason = self._followed(follower) if follower else (chosen, selector.reason)
 
-        gaze = self._gaze.update(self._target, dt)
+        gaze = self._gaze.update(self._target, motion.dt)
         candidates = tuple(Pose(*track.direction.tolist()) for track in selector.ranked)
         is_sure = follower is None or follower.is_sure
         target = self._target.id if self._target and is_sure else None
-        return Focus(
-            gaze, reason, candidates, target, bool(follower) or time > selector.stays_until
-        )
+        return Focus(gaze, reason, candidates, target)
 
     def follow(self, shown: Detection, picture: Picture) -> None:
         """Stay with what is shown in a picture, until `release`."""

@@ -39,6 +39,8 @@ class AttentionSettings(Settings):
     """The time constant with which a target that stands still loses its saliency."""
     habituation_s: float = Field(default=2.5, gt=0, le=1e6)
     """How long it takes to get used to motion that goes nowhere."""
+    fastest_deg_s: float = Field(default=45.0, gt=0, le=1e6)
+    """The head does not turn to anything faster, as it would not catch up."""
     dead_zone: float = Field(default=0.2, ge=0, le=10)
     """How far a target may stray from a resting gaze, as a share of its half size."""
     aim_height: float = Field(default=0.0, ge=-1, le=1)
@@ -79,7 +81,7 @@ PRESETS = {
     "robot": AttentionSettings(),
     "follow": AttentionSettings(
         gaze=GazeSettings(switch_ratio=1e6),
-        tracking=TrackingSettings(memory_s=3.0),
+        tracking=TrackingSettings(memory_s=3.0, coast_deg=12.0),
         patience_s=3.0,
         stillness_s=120.0,
         habituation_s=10.0,

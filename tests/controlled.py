@@ -46,7 +46,7 @@ def play(
         observation, info = env.reset(seed=0)
         controller.reset()
         moments = []
-        for step in range(round(30 * seconds)):
+        for step in range(round(env.rig.spec.camera.fps * seconds)):
             action = controller(observation)
             moments.append(Moment(controller.decision, info["truth"], controller.tracks))
             if each:

@@ -15,6 +15,7 @@ _AGREEMENT_PX = 0.5
 _UNIT_PX = 100.0
 _RIDGE = np.diag([0.1, 0.1, 1e-6, 0.1, 0.1, 1e-6, 0.3, 0.3])
 """Keeps a few landmarks in one corner from bending the whole picture."""
+_IDENTITY = np.eye(3)
 _SPARSE = 12
 _TO_SPARSE = np.diag([1 / _SPARSE, 1 / _SPARSE, 1])
 
@@ -22,10 +23,17 @@ _TO_SPARSE = np.diag([1 / _SPARSE, 1 / _SPARSE, 1])
 def align(before: Image, after: Image, homography: Array) -> Image:
     """Move `before` by `homography` and scale it to the brightness of `after`.
 
-    That undoes the camera's turn, flicker and auto-exposure. Its border fills what is not known.
+    That undoes the camera's turn, flicker and auto-exposure.
     """
-    lit = relight(before, after, homography)
-    return cv2.warpPerspective(lit, homography, before.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    return turn(relight(before, after, homography), homography)
+
+
+def turn(picture: Image, homography: Array) -> Image:
+    """Move a picture by `homography`. Its border fills what is not known."""
+    if np.abs(homography - _IDENTITY).max() < 1e-9:
+        return picture
+    size = picture.shape[::-1]
+    return cv2.warpPerspective(picture, homography, size, borderMode=cv2.BORDER_REPLICATE)
 
 
 def relight(before: Image, after: Image, homography: Array) -> Image:

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import cv2
 import numpy as np
@@ -14,7 +14,8 @@ from saccadia.attention.saliency.cleanup import (
     LONGEST_REPEAT_S,
     Repeats,
     noise_by_brightness,
-    relight_locally,
+    unexplained,
+    without_bands,
 )
 from saccadia.attention.saliency.flow import (
     CellFlow,
@@ -34,11 +35,14 @@ CELL_PX = 5
 SHORTEST_STEP_S = 1 / 45
 """Faster frames are passed over: between them, slow things move by less than noise."""
 
+_SACCADE = math.radians(30)
+_READOUT_SHARE = 0.8
+"""Of the time between frames."""
 _FEWEST_MOVING = 6
-_BRISK_PX, _MOST_LEFTOVER = 2.5, 0.05
-"""A turn that no scenery can fail to show, and the most of the width that a pose is out by."""
+_MOST_LEFTOVER = 0.05
+"""The most of the width that a resting head's pose is out by."""
 _WORKING_PIXELS = 320 * 240
-_POSE_MEMORY_S = 0.3
+_POSE_MEMORY_S = 0.2
 """How long the picture's correction to the reported pose lasts."""
 _LANDMARK_GRADIENT = 1.0
 
@@ -84,6 +88,13 @@ class Motion:
     """2 × rows × columns in [0, 1]: the rarity of direction, then of speed."""
     scenery_shift: Array
     """The homography, in cells, by which the scenery moved across the picture."""
+    turn_rate: Array
+    """How fast the head says that it turned, in pan and tilt."""
+
+    @property
+    def is_saccade(self) -> bool:
+        """Whether the head turned so fast that blur, readout and vignetting can pass for motion."""
+        return math.hypot(*self.turn_rate.tolist()) > _SACCADE
 
     @property
     def saliency(self) -> Array:
@@ -104,6 +115,11 @@ class Motion:
         rates = np.zeros((self.grid.height * self.grid.width, 2), np.float32)
         rates[self.cells] = self.rates
         return rates.reshape(self.grid.height, self.grid.width, 2)
+
+    def at(self, kept: Array) -> Self:
+        """Return the motion of those of its n cells that a mask keeps."""
+        names = "cells", "directions", "rates", "change", "reliability"
+        return replace(self, **{name: getattr(self, name)[kept] for name in names})
 
 
 class MotionSaliency:
@@ -128,6 +144,7 @@ class MotionSaliency:
         self._to_cells = self.grid.matrix @ self._camera.inverse_matrix
         self._from_cells = np.linalg.inv(self._to_cells)
         self._centres = cell_centres(np.arange(rows * columns), columns, self._cell_px)
+        self._from_middle = np.abs(np.linspace(-1, 1, rows, dtype=np.float32))[:, None]
         self.reset()
 
     def reset(self) -> None:
@@ -170,14 +187,14 @@ class MotionSaliency:
             cell_means(cv2.convertScaleAbs(gradient), self._cell_px) / np.float32(8)
             for gradient in cv2.spatialGradient(after)
         )
-        homography = np.eye(3)
+        homography = guess = np.eye(3)
         if self._settings.remove_camera_motion:
             guess = self._camera.homography(pose_before, self._camera, self._reported)
             homography = self._refine(
                 guess, before, after, np.minimum(across, down), pose is not None, dt
             )
         refined = Pose(*(self._correction + self._reported).tolist())
-        flow, change, reliability = self._flow(before, after, across + down, homography)
+        flow, change, reliability = self._flow(before, after, across + down, homography, guess)
 
         energy = float(reliability @ np.square(change)) * (len(change) > _FEWEST_MOVING)
         if self._settings.cleanup and self._repeats.is_repeat(energy, dt - self._repeated_s):
@@ -190,6 +207,9 @@ class MotionSaliency:
         )
         rates = ((directions - origins + np.pi) % (2 * np.pi) - np.pi) / dt
         fast = np.hypot(*rates.T) >= math.radians(self._settings.slowest_deg_s)
+        if self._settings.cleanup:
+            # What outruns the flow has moved all the same.
+            fast |= np.isinf(flow.mismatch)
         if self._ignore:
             fast &= ~ignored(self._ignore, directions)
         self._moving, rates, reliability = flow.cells[fast], rates[fast], reliability[fast]
@@ -211,6 +231,7 @@ class MotionSaliency:
             reliability,
             conspicuity,
             self._to_cells @ homography @ self._from_cells,
+            np.subtract(self._reported, pose_before) / dt,
         )
 
     def _refine(
@@ -221,9 +242,11 @@ class MotionSaliency:
         texture.ravel()[self._moving] *= 0.1
         points = egomotion.landmarks(texture, self._cell_px)
         caution = (2.0, 0.6) if has_head else (0.5, 0.0)
+        if self._settings.cleanup:
+            before, after = without_bands(before), without_bands(after)
         leftover = egomotion.leftover_motion(before, after, guess, points, *caution)
         self._correction *= math.exp(-dt / _POSE_MEMORY_S)
-        if leftover is None or (has_head and self._is_of_the_light(leftover, guess)):
+        if leftover is None or (has_head and self._is_too_far(leftover, guess)):
             return guess
         if has_head:
             # Scenery that slid right or down means a head further left or up than reported.
@@ -232,11 +255,11 @@ class MotionSaliency:
         refined: Array = leftover @ guess
         return refined
 
-    def _is_of_the_light(self, leftover: Array, guess: Array) -> bool:
-        """Tell landmarks on rolling bands, or on the camera's own beam, before a plain wall."""
-        told, left = (math.hypot(*self._slide(each)) for each in (guess, leftover))
-        is_fixed = told > _BRISK_PX and math.hypot(*self._slide(leftover @ guess)) < told / 4
-        return self._settings.cleanup and (is_fixed or left > self._camera.width * _MOST_LEFTOVER)
+    def _is_too_far(self, leftover: Array, guess: Array) -> bool:
+        """Tell landmarks that are on a fast mover. A pose is furthest out while the head turns."""
+        turn_px = max(math.hypot(*self._slide(guess)), math.hypot(*self._slide_px))
+        most_px = self._camera.width * _MOST_LEFTOVER + turn_px / 2
+        return self._settings.cleanup and math.hypot(*self._slide(leftover)) > most_px
 
     def _slide(self, homography: Array) -> Array:
         """Return how many pixels `homography` moves the picture's centre."""
@@ -246,7 +269,7 @@ class MotionSaliency:
         return slide
 
     def _flow(
-        self, before: Image, after: Image, gradient: Array, homography: Array
+        self, before: Image, after: Image, gradient: Array, homography: Array, guess: Array
     ) -> tuple[CellFlow, Array, Array]:
         """Return flow, change and reliability at the cells that changed by more than noise."""
         slide_px = self._slide(homography)
@@ -254,18 +277,24 @@ class MotionSaliency:
         known = _known_cells(
             gradient.shape, self._to_cells @ homography @ self._from_cells, slide_px
         )
-        before = egomotion.align(before, after, homography)
         if self._settings.cleanup:
-            before = relight_locally(before, after, self._cell_px)
+            views = egomotion.turn(before, homography), egomotion.turn(before, guess)
+            before, difference = unexplained(views, after, self._cell_px, math.hypot(*slide_px))
+        else:
+            before = egomotion.align(before, after, homography)
+            difference = cv2.absdiff(before, after)
         changed, change = known, np.full(gradient.shape, 255, np.float32)
         if self._settings.noise_floor:
-            change = cell_means(cv2.absdiff(before, after).astype(np.float32), self._cell_px)
+            change = cell_means(difference.astype(np.float32), self._cell_px)
             noise: Array | float = max(0.5, egomotion.median(change[::2, ::2]))
             if self._settings.cleanup:
                 usual = noise_by_brightness(change, cell_means(after, self._cell_px))
                 noise = np.maximum(usual, noise)
             # Edges change when alignment is a little off, and when a saccade's blur comes or goes.
-            slack_px = 0.06 + 0.015 * math.hypot(*slide_px) + 0.03 * jerk_px
+            slack_px: Array | float = 0.06 + 0.015 * math.hypot(*slide_px) + 0.03 * jerk_px
+            if self._settings.cleanup:
+                # A rolling shutter shears the picture as the head speeds up or slows down.
+                slack_px = slack_px + _READOUT_SHARE * jerk_px * self._from_middle
             changed = known & (change > self._settings.noise_floor * noise + slack_px * gradient)
         if self._settings.flow == "sparse":
             flow = sparse_flow(before, after, changed, self._cell_px, self._settings.pyramid_levels)

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from statistics import median
 
-from saccadia.attention.tracking.detections import Source
+from saccadia.attention.detection.detections import Source
 from saccadia.attention.tracking.track import Track
 
 NOTHING = "nothing worth a look"
-_HIDDEN_S = 0.3
 
 
 def attending_to(track: Track) -> str:
     """Say what a head that attends to a track is doing."""
-    if track.unseen_s > _HIDDEN_S and track.source is not Source.BOX:
+    if not track.is_present and track.source is not Source.BOX:
         return f"waiting for {track.name} to come out"
-    if not track.is_progressing:
+    if not track.is_progressing or track.speed < track.noise:
         return f"staying on {track.name}"
     pan, tilt = track.velocity.tolist()
     if abs(pan) > abs(tilt):

@@ -14,8 +14,7 @@ class RecentPath:
         self._seconds = seconds
         self.mean = direction
         """Where it has been on average."""
-        self.length = 0.0
-        """Of its way, with every turn."""
+        self._length = 0.0
         self._flow = np.zeros(2)
 
     def extend(self, direction: Array, velocity: Array, dt: float) -> None:
@@ -23,7 +22,7 @@ class RecentPath:
         keep = math.exp(-dt / self._seconds)
         self.mean = direction + keep * (self.mean - direction)
         self._flow = keep * self._flow + velocity * dt
-        self.length = keep * self.length + math.hypot(*velocity.tolist()) * dt
+        self._length = keep * self._length + math.hypot(*velocity.tolist()) * dt
 
     def progress(self, direction: Array) -> float:
         """Return how far it has come to `direction`, by both its flow and its centre.
@@ -31,4 +30,8 @@ class RecentPath:
         A bough's flow adds up to nothing, and a waterfall's centre stays put.
         """
         carried = math.hypot(*self._flow.tolist())
-        return min(carried, float((direction - self.mean) @ self._flow) / (carried + 1e-9))
+        return carried and min(carried, float((direction - self.mean) @ self._flow) / carried)
+
+    def is_straight(self, direction: Array, noise: float) -> bool:
+        """Tell whether most of its way to `direction` was progress, and more than `noise`."""
+        return self.progress(direction) >= self._length / 2 + noise

@@ -6,22 +6,11 @@ from itertools import count
 
 import numpy as np
 
+from saccadia.attention.detection.detections import Detection, Source
 from saccadia.attention.tracking.assignment import assign
-from saccadia.attention.tracking.detections import Detection, Source
 from saccadia.attention.tracking.settings import TrackingSettings
 from saccadia.attention.tracking.track import Track
 from saccadia.hal.geometry import Pose
-
-_MOST_TRACKS = 40
-_SAME_AREA = 0.3
-"""The intersection over union at which an operator's box means a known track."""
-_INSIDE = 1.2
-"""What is within this many half sizes of a thing's centre is a part of it."""
-_ALIKE_SHARE, _ALIKE_RATE = 0.7, math.radians(4)
-"""Parts of one thing differ in velocity by under this share of the faster, plus this."""
-_TENTATIVE_GAP_S = 0.15
-_PROVEN_S = 1.0
-"""A blob's track that has less evidence than this is awaited for less than `memory_s`."""
 
 
 class Tracker:
@@ -54,19 +43,14 @@ class Tracker:
             for index, track in taken.items():
                 track.update(left[index])
             left = [detection for index, detection in enumerate(left) if index not in taken]
-        for detection in left:
-            if len(self.tracks) < _MOST_TRACKS and not self._is_a_part(detection):
-                self.tracks.append(Track(detection, pose, self._settings))
-        for track in self.tracks:
-            if track.id is None and self._is_proven(track, pose):
-                track.id = next(self._ids)
+        self._begin(left, pose)
         self._merge_duplicates()
 
     def adopt(self, shown: Detection, pose: Pose) -> Track:
         """Return a confirmed track on what an operator has shown, with its id if it has one."""
         track = Track(shown, pose, self._settings)
-        known = max(self.confirmed, key=track.shared_area, default=None)
-        if known is not None and track.shared_area(known) > _SAME_AREA:
+        under = [known for known in self.confirmed if track.covers(known.direction)]
+        for known, _ in assign(under, [shown], self._settings):
             track.id, track.label, track.filter.velocity = known.id, known.label, known.velocity
             self.remove(known)
         track.id = track.id or next(self._ids)
@@ -77,6 +61,15 @@ class Tracker:
         """Forget a track."""
         self.tracks.remove(track)
 
+    def _begin(self, detections: Sequence[Detection], pose: Pose) -> None:
+        for detection in detections:
+            if len(self.tracks) < self._settings.most_tracks and not self._is_a_part(detection):
+                self.tracks.append(Track(detection, pose, self._settings))
+        for track in self.tracks:
+            if track.id is None and self._is_proven(track, pose):
+                track.id = next(self._ids)
+                track.is_of_the_scene |= math.dist(pose, track.origin_pose) < track.noise / 2
+
     def _merge_duplicates(self) -> None:
         """Of two tracks of blobs on one thing, keep the better known id and the better state."""
         blobs = [track for track in self.confirmed if track.source is not Source.BOX]
@@ -84,12 +77,11 @@ class Tracker:
             return
         states = np.array([(track.direction, track.half_size, track.velocity) for track in blobs])
         direction, size, velocity = states.swapaxes(0, 1)
-        reach = _INSIDE * np.maximum(size[:, None], size)
+        noise, agility = np.array([(track.noise, track.agility) for track in blobs]).T
+        reach = size + noise[:, None]
         is_inside = (np.abs(direction[:, None] - direction) < reach).all(axis=2)
-        speed = np.hypot(*velocity.T)
-        unlike = np.linalg.norm(velocity[:, None] - velocity, axis=2)
-        is_alike = unlike < _ALIKE_SHARE * np.maximum(speed[:, None], speed) + _ALIKE_RATE
-        for pair in np.argwhere(np.triu(is_inside & is_alike, 1)).tolist():
+        is_part = is_inside & (np.linalg.norm(velocity[:, None] - velocity, axis=2) < agility)
+        for pair in np.argwhere(np.triu(is_part | is_part.T, 1)).tolist():
             kept, other = sorted((blobs[index] for index in pair), key=lambda t: -t.evidence_s)
             if kept in self.tracks and other in self.tracks:
                 if other.existence * other.size > kept.existence * kept.size:
@@ -99,8 +91,7 @@ class Tracker:
     def _is_a_part(self, detection: Detection) -> bool:
         """Tell a blob that lies within something that was detected just now."""
         return detection.is_blob and any(
-            track.detected_at == track.time
-            and (np.abs(detection.direction - track.direction) < _INSIDE * track.half_size).all()
+            track.detected_at == track.time and track.covers(detection.direction, track.noise)
             for track in self.tracks
         )
 
@@ -108,16 +99,23 @@ class Tracker:
         """What flickers in place has not moved, and what turns with the head is on the lens."""
         if track.source is not Source.MOTION:
             return track.evidence_s >= self._settings.confirm_s / 2
-        if track.evidence_s < self._settings.confirm_s or not track.is_progressing:
+        is_solid = track.solidity > 1 / 2 and track.evidence_s >= self._settings.confirm_s
+        if not (is_solid and track.is_progressing):
             return False
         moved, turned = track.direction - track.origin, np.subtract(pose, track.origin_pose)
-        least = math.radians(self._settings.least_travel_deg)
-        against_picture = math.dist(moved, turned) - math.hypot(*turned) / 3
+        # The centre of a wide blob jumps about, as now this part shows and now that.
+        jitter = np.minimum(math.hypot(*turned), track.half_size / 2)
+        against_picture = math.hypot(*(abs(moved - turned) - jitter).clip(0))
+        against_picture -= math.hypot(*turned) / 2
+        least = 2 * math.radians(self._settings.least_noise_deg)
         return min(math.hypot(*moved), against_picture) >= least
 
     def _is_alive(self, track: Track) -> bool:
+        settings = self._settings
         if track.source is Source.BOX:
-            return track.is_followed or track.unseen_s <= self._settings.memory_s
+            return track.is_followed or track.unseen_s <= settings.memory_s
         if track.id is None:
-            return track.unseen_s <= _TENTATIVE_GAP_S
-        return track.unseen_s <= self._settings.memory_s * min(1, track.evidence_s / _PROVEN_S)
+            return track.is_present
+        is_due = track.unseen_s * track.flow_speed > 2 * math.radians(settings.coast_deg)
+        # One that was barely seen is awaited no longer than it has earned.
+        return not is_due and track.unseen_s <= min(settings.memory_s, 2 * track.evidence_s)

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from saccadia.attention.controller import make_attention
+from saccadia.attention.detection.detections import Picture
 from saccadia.attention.dynamics import load_dynamics
 from saccadia.attention.gaze.state import GazeState
 from saccadia.attention.perception import Perception
@@ -18,7 +19,6 @@ from saccadia.attention.saliency.motion import (
     MotionSaliency,
     MotionSettings,
 )
-from saccadia.attention.tracking.detections import Picture
 from saccadia.attention.viewer.features import CUES
 from saccadia.attention.viewer.fusion import FusionSettings, ViewerMap, fuse
 from saccadia.attention.viewer.scanpath import Eye, EyeSettings

@@ -3,7 +3,7 @@
 import math
 
 from saccadia.attention.controller import Focus, TrackAttention, make_attention
-from saccadia.attention.tracking.detections import Detection, Picture
+from saccadia.attention.detection.detections import Detection, Picture
 from saccadia.attention.zones import Zone
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import separation
@@ -16,7 +16,7 @@ from saccadia.robot.policies.tracks import RecentPictures, box_detection, descri
 
 _LANDED = math.radians(2)
 _STALE_S = 0.5
-"""With no new picture for this long, or for three frames of a slow camera, the target is let go."""
+"""With no new picture for this long, or for three frames of a slow camera, the head stops."""
 
 
 class AttentionPolicy(SaliencyPolicy):
@@ -54,7 +54,7 @@ class AttentionPolicy(SaliencyPolicy):
         focus, gaze = self._focus, self._focus.gaze
         if not gaze.attending:
             is_free = self.order is None or self.is_following
-            idling = self._idler.decide(view, focus.reason, is_free and focus.may_leave)
+            idling = self._idler.decide(view, focus.reason, is_free)
             return idling._replace(saliency=self._map, candidates=focus.candidates)
         self._idler.interrupt()
         # The picture is old by now, so aim at where the target has got to.

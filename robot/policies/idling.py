@@ -2,13 +2,13 @@
 
 from saccadia.attention.modes import Mode
 from saccadia.attention.presets import AttentionSettings
-from saccadia.attention.selection.memory import Activity
+from saccadia.attention.selection.activity import Activity
 from saccadia.hal.contracts import Aim
 from saccadia.hal.geometry import Pose
 from saccadia.robot.env.observation import View
 from saccadia.robot.policies.policy import Decision, PolicyContext, has_arrived
 
-_LOOK_S = 1.0
+_LOOK_S = 0.6
 """How long it waits at one place before it considers another."""
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from saccadia.attention.tracking.colours import colour_signature
-from saccadia.attention.tracking.detections import Detection, Picture, Source
+from saccadia.attention.detection.colours import colour_signature
+from saccadia.attention.detection.detections import Detection, Picture, Source
 from saccadia.attention.tracking.track import Track
 from saccadia.hal.support.arrays import Array
 from saccadia.robot.detectors.results import DetectorResult

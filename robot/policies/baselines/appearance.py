@@ -6,20 +6,18 @@ from itertools import cycle, product
 import numpy as np
 from pydantic import Field
 
-from saccadia.attention.tracking.appearance import patch_towards
-from saccadia.attention.tracking.detections import Picture
-from saccadia.attention.tracking.staple import Staple
+from saccadia.attention.detection.detections import Picture
+from saccadia.attention.detection.patches import patch_layout, patch_towards
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Image
 from saccadia.robot.env.box import Box
 from saccadia.robot.env.observation import View
 from saccadia.robot.policies.baselines.box_follower import BoxFollower, FollowerSettings
+from saccadia.robot.policies.baselines.staple import Staple
 from saccadia.robot.policies.policy import PolicyContext
 
 _TARGET_PX = 32
 """Patches are scaled so that the target's mean side is this long."""
-_NARROWEST = 6.0
-"""The most that a target's one side is taken to exceed its other."""
 _ZOOM_STEP, _MOST_ZOOM = 1.04, 5.0
 _PLACES_A_FRAME = 3
 _FIRST_SCORE = 0.4
@@ -53,10 +51,8 @@ class AppearancePolicy(BoxFollower):
         super().__init__(context, self.settings)
 
     def lock_on(self, box: Box, view: View) -> None:
-        stretch = math.sqrt(min(max(box.w / box.h, 1 / _NARROWEST), _NARROWEST))
-        target = round(_TARGET_PX * stretch), round(_TARGET_PX / stretch)
-        margin, cell = self.settings.padding * _TARGET_PX, Staple.CELL_PX
-        width, height = (cell * math.ceil((side + margin) / cell) for side in target)
+        margin = self.settings.padding * _TARGET_PX
+        target, (width, height) = patch_layout(box.w / box.h, _TARGET_PX, margin)
         focal_px = _TARGET_PX / math.sqrt(math.prod(box.angular_size(self._camera)))
         self._lens, self._zoom = Pinhole(width, height, focal_px), 1.0
         self._zooms = cycle((_ZOOM_STEP, 1 / _ZOOM_STEP))

@@ -85,8 +85,8 @@ def test_the_fit_recovers_the_weights_that_made_the_gaze():
     assert list(fitted.values()) == pytest.approx(truth, abs=0.04)
 
 
-# The ball is about as bright as its ground, so the robot needs 1.5 s to be sure of it.
-@pytest.mark.parametrize(("preset", "skipped"), [("viewer", 0), ("robot", 25)])
+# The ball is about as bright as its ground, so the robot needs a second to be sure of it.
+@pytest.mark.parametrize(("preset", "skipped"), [("viewer", 0), ("robot", 6)])
 def test_a_lone_mover_is_pursued(preset, skipped):
     predictions = watch(rolling_ball(60), preset=preset)[skipped:]
     assert np.median(misses(predictions, ball_at)) < 12

@@ -14,7 +14,7 @@ from saccadia.scenarios.criteria import angle_to_box
 def test_it_saccades_to_a_mover_pursues_it_and_fixates_when_it_stops():
     moments = play(4, ball((2, 1.5), (-1, 1.5)))
     modes = [moment.decision.mode for moment in moments]
-    assert [modes[8], modes[60], modes[-1]] == [Mode.SACCADE, Mode.PURSUIT, Mode.FIXATION]
+    assert [modes[12], modes[60], modes[-1]] == [Mode.SACCADE, Mode.PURSUIT, Mode.FIXATION]
     errors = [separation(m.truth.pose, m.truth.targets[0].direction) for m in moments[30:]]
     assert np.degrees(np.median(errors)) < 0.6
     assert len(targets(moments)) == 1

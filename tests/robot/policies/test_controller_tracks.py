@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from controlled import ball, play, targets
+from controlled import ball, play, targets, travel_deg
 from worlds import RED_BALL
 
 from saccadia.hal.support.errors import InputError
@@ -115,3 +115,20 @@ def test_any_order_and_any_boxes_leave_the_action_finite(size):
     assert np.isfinite(
         [[*m.decision.aim.direction, *m.decision.aim.velocity] for m in moments]
     ).all()
+
+
+def test_one_that_stops_is_held_for_half_a_minute():
+    def order(policy, step):
+        if step == 8:
+            policy.follow(track=policy.decision.target)
+
+    camera = {"width": 160, "height": 120, "fps": 10}
+    moments = play(33, ball((1.5, 1.3), (0, 1.3)), camera=camera, each=order)
+    assert all(moment.is_on(0) and moment.decision.target == 1 for moment in moments[10:])
+    assert travel_deg(moments[40:]) < 1
+
+
+def test_a_slow_detector_still_draws_the_head():
+    still = {**RED_BALL, "stand": {"at": [[6, 1.5, 1.5]]}}
+    slow = {"detector": "simulated", "detector_hz": 2, "detector_delay_s": 0.8}
+    assert play(3, still, **slow)[-1].is_on(0)

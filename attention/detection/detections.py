@@ -4,13 +4,8 @@ import math
 from enum import Enum, auto
 from typing import NamedTuple
 
-from saccadia.attention.tracking.settings import TrackingSettings
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array, Image
-
-_LEAST_RATE_NOISE = math.radians(1)
-_FAILED_FLOW = 4.0
-"""The error of flow that explains nothing, as a share of its speed."""
 
 
 def size_of(half_size: Array) -> float:
@@ -52,20 +47,22 @@ class Detection(NamedTuple):
     """About 1 for a plain mover; by default more, as a user has asked for such things."""
     rarity: float = 1.0
     """From 0 to 1: one over the number of things that move as it does."""
-    coherence: float = 1.0
-    """From 0 to 1: how much of a blob's change its velocity explains."""
+    solidity: float = 1.0
+    """From 0 to 1: whether it moves as a solid thing can, unlike an insect, a flake or light."""
+    rate_noise: float = 0.0
+    """The standard deviation of its velocity."""
+    is_fixed: bool = False
+    """Whether it flows as the head turns, like a speck on the lens or the one that is pursued."""
     label: str | None = None
     colours: Array | None = None
     """Its colour signature."""
 
     @property
+    def speed(self) -> float:
+        """The length of its velocity; 0 if that is unknown."""
+        return 0.0 if self.velocity is None else math.hypot(*self.velocity.tolist())
+
+    @property
     def is_blob(self) -> bool:
         """Whether it is a group of cells, which may be a part of a thing, or several things."""
         return self.source in (Source.MOTION, Source.CUE)
-
-    def rate_noise(self, settings: TrackingSettings) -> float:
-        """Return the standard deviation of its velocity."""
-        assert self.velocity is not None
-        failure = max(0.0, 1 - self.coherence / settings.coherence)
-        share = settings.velocity_noise + _FAILED_FLOW * failure
-        return (share * math.hypot(*self.velocity.tolist()) + _LEAST_RATE_NOISE) / self.score

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
+from saccadia.attention.detection.detections import Detection, Source
 from saccadia.attention.saliency.motion import Motion
-from saccadia.attention.tracking.detections import Detection, Source
 from saccadia.hal.support.arrays import Array
 
 _MOST_BLOBS = 32
@@ -19,9 +18,20 @@ _SPEEDS = np.radians(1.5 * 1.5 ** np.arange(10))
 _SPEED_EDGES = np.sqrt(_SPEEDS[1:] * _SPEEDS[:-1])
 _VELOCITIES = np.outer(_SPEEDS, np.exp(2j * np.pi * np.arange(_HEADINGS) / _HEADINGS)).ravel()
 _SLOW = math.radians(2.0)
-_FAINT_GREY_LEVELS = 5.0
-"""A cell that changes by this much counts for half, and by half as much, for nothing."""
+_FAINT_GREY_LEVELS = 3.0
+"""A cell that changes by this much counts for half, and by half as much, for nothing. If its flow
+explains none of the change, it must be double."""
+_CLUTTER_CELLS = 4.0
+"""A blob of this many moving cells is as likely to be clutter as a thing."""
 _MANY_SPECKS = 7.75
+_SACCADE_CLUTTER = 4.0
+"""How many times larger clutter is in a saccade."""
+_COHERENCE = 0.55
+"""The share of a blob's change that its flow must explain to be believed."""
+_FASTEST_SIZES_S = 10.0
+"""What goes this many of its own sizes a second is as likely to be a speck near the lens."""
+_FLOW_NOISE, _FAILED_FLOW_NOISE, _LEAST_RATE_NOISE = 0.25, 4.0, math.radians(1.5)
+"""The error of flow as a share of its speed, that of flow which explains nothing, and the least."""
 _ANY_MOTION = 0.3
 """Added to the map, whose bins favour whatever is small."""
 _APART = 1.25
@@ -62,47 +72,59 @@ class _Blobs(NamedTuple):
 
 
 def detect_blobs(
-    motion: Motion,
-    saliency: Array,
-    marked: Array | None,
-    is_real: Array,
-    time: float,
-    clutter_cells: float,
+    motion: Motion, saliency: Array, marked: Array | None, time: float
 ) -> list[Detection]:
-    """Group the `marked` cells, or else the real moving ones, and value each by `saliency`."""
-    cells, cell = _cells(motion, marked, is_real), 1 / motion.grid.focal_px
+    """Group the `marked` cells, or else the moving ones, and value each by `saliency`."""
+    cells, cell = _cells(motion, marked), 1 / motion.grid.focal_px
     members = _split(cells, saliency.shape)
     if not len(members):
         return []
     blobs = _describe(members, cells, cell)
     if (together := _belong_together(blobs)).sum() > len(members):
-        count, groups = connected_components(together, directed=False)
-        members = (groups == np.arange(count)[:, None]) @ members
+        members = _components(together) @ members
         blobs = _describe(members, cells, cell)
     velocities = np.column_stack((blobs.velocities.real, blobs.velocities.imag))
     # A difference of two pictures covers both where a thing was and where it is.
     smear = velocities * (motion.dt / 2)
     half_sizes = np.maximum(blobs.half_sizes - np.abs(smear), cell / 2)
     # Among many specks, as in rain, one more proves less.
-    specks = np.count_nonzero(blobs.mass < 2 * clutter_cells)
-    clutter_cells *= math.hypot(1, specks / _MANY_SPECKS)
-    scores = blobs.mass**2 / (blobs.mass**2 + clutter_cells**2)
+    specks = np.count_nonzero(blobs.mass < 2 * _CLUTTER_CELLS)
+    clutter_cells = _CLUTTER_CELLS * math.hypot(1, specks / _MANY_SPECKS)
+    sure_cells = clutter_cells * (_SACCADE_CLUTTER if motion.is_saccade else 1)
+    scores = blobs.mass**2 / (blobs.mass**2 + sure_cells**2)
     values = _ANY_MOTION + members @ saliency.ravel()[cells.flat] / members.sum(axis=1)
     values *= 2 * blobs.mass / (blobs.mass + 4 * clutter_cells)
     coherence = members @ (cells.weights * cells.reliability) / blobs.mass
-    numbers = scores.tolist(), values.tolist(), _rarity(blobs).tolist(), coherence.tolist()
-    rows = zip(blobs.centres + smear, half_sizes, velocities, *numbers, strict=True)
+    explained, speeds = np.minimum(1, coherence / _COHERENCE), np.abs(blobs.velocities)
+    sizes_s = speeds / (2 * np.sqrt(half_sizes.prod(axis=1)))
+    solidity = explained**3 / (1 + (sizes_s / _FASTEST_SIZES_S) ** 4)
+    rate_noise = (_FLOW_NOISE + _FAILED_FLOW_NOISE * (1 - explained)) * speeds + _LEAST_RATE_NOISE
+    rate_noise /= scores
+    turn_rate = complex(*motion.turn_rate)
+    is_fixed = np.abs(blobs.velocities - turn_rate) < abs(turn_rate) / 2
+    numbers = np.array((scores, values, _rarity(blobs), solidity, rate_noise)).tolist()
+    rows = zip(
+        blobs.centres + smear, half_sizes, velocities, *numbers, is_fixed.tolist(), strict=True
+    )
     return [Detection(Source.MOTION if marked is None else Source.CUE, time, *row) for row in rows]
 
 
-def _cells(motion: Motion, marked: Array | None, is_real: Array) -> _Cells:
+def solid_directions(motion: Motion) -> Array:
+    """Return the directions of the cells that clearly moved, whether or not as one thing."""
+    is_solid = (motion.reliability > _COHERENCE) & (motion.change > 2 * _FAINT_GREY_LEVELS)
+    directions: Array = motion.directions[is_solid]
+    return directions
+
+
+def _cells(motion: Motion, marked: Array | None) -> _Cells:
     if marked is None:
         # A codec's artefacts and reflections pass any floor that is set by the noise, but faintly.
-        contrast = motion.change**2 / (motion.change**2 + _FAINT_GREY_LEVELS**2)
+        faint = _FAINT_GREY_LEVELS * (2 - motion.reliability)
+        contrast = motion.change**2 / (motion.change**2 + faint**2)
         weights = contrast * (0.25 + 0.75 * motion.reliability)
         rates = motion.rates @ (1, 1j)
         every = _Cells(motion.cells, motion.directions, rates, motion.reliability, weights)
-        return _Cells._make(values[is_real & (contrast > 0.2)] for values in every)
+        return _Cells._make(values[contrast > 0.2] for values in every)
     # A marked cell with no motion of its own, such as a plain coat's, has that of those around it.
     known = np.zeros((marked.size, 3), np.float32)
     known[motion.cells] = np.column_stack((motion.rates, np.ones(len(motion.cells))))
@@ -169,6 +191,18 @@ def _belong_together(blobs: _Blobs) -> Array:
     reach = 0.55 * elongation + 0.35 * elongation[:, None]
     together: Array = is_alike & (gaps.max(axis=2) < reach)
     return together
+
+
+def _components(linked: Array) -> Array:
+    """Return the groups × n membership of a small graph, far sooner than scipy checks one."""
+    paths = (
+        np.linalg.matrix_power(
+            (linked | linked.T | np.eye(len(linked), dtype=bool)).astype(float), len(linked)
+        )
+        > 0
+    )
+    groups: Array = paths[paths.argmax(axis=1) == np.arange(len(paths))]
+    return groups
 
 
 def _rarity(blobs: _Blobs) -> Array:

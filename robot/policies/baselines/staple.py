@@ -10,16 +10,18 @@ import cv2
 import numpy as np
 from scipy import fft
 
+from saccadia.attention.detection.patches import (
+    CELL_PX,
+    COLOUR_BINS,
+    colour_bins,
+    cosine_window,
+    feature_spectra,
+)
 from saccadia.hal.support.arrays import Array, Image
 
-_CELL_PX = 3
-_ORIENTATIONS = 6
 _RIDGE = 1e-2
 _PEAK_WIDTH = 0.08
 """The standard deviation of the wanted response, as a share of the target's size."""
-_BINS = 16
-_LAB_WEIGHTS = np.array([1, 4, 4], np.float32)
-"""Colour spans less of its range than lightness does."""
 
 
 class Match(NamedTuple):
@@ -34,24 +36,22 @@ class Staple:
     """Finds a target in patches of one size, and learns from patches that are centred on it.
 
     Args:
-        patch: The first RGB patch, whose sides are multiples of `Staple.CELL_PX`.
+        patch: The first RGB patch, whose sides are multiples of `CELL_PX`.
         target: The target's width and height in it.
         colour_share: The histogram's share of the vote.
     """
 
-    CELL_PX = _CELL_PX
-
     def __init__(self, patch: Image, target: tuple[int, int], colour_share: float) -> None:
         self._target, self._colour_share = target, colour_share
         height, width = patch.shape[:2]
-        self._grid = columns, rows = width // _CELL_PX, height // _CELL_PX
-        self._window = np.outer(np.hanning(rows), np.hanning(columns)).astype(np.float32)
+        self._window = cosine_window(patch)
+        rows, columns = self._window.shape
         y, x = np.ogrid[:height, :width]
         across, down = abs(x - (width - 1) / 2) / target[0], abs(y - (height - 1) / 2) / target[1]
         reach = np.maximum(across, down)
         self._inside, self._outside = reach < 0.4, reach > 0.5
         y, x = np.ogrid[:rows, :columns]
-        squared = ((x - (columns - 1) / 2) ** 2 + (y - (rows - 1) / 2) ** 2) * _CELL_PX**2
+        squared = ((x - (columns - 1) / 2) ** 2 + (y - (rows - 1) / 2) ** 2) * CELL_PX**2
         wanted = np.exp(-squared / (2 * _PEAK_WIDTH**2 * target[0] * target[1]))
         self._wanted = fft.rfft2((wanted / wanted.max()).astype(np.float32))
         self._model = self._statistics(patch)
@@ -69,36 +69,20 @@ class Staple:
     def response(self, patch: Image) -> Array:
         """Return how well the target matches at each pixel."""
         numerator, energy, inside, outside = self._model
-        spectrum = (numerator * self._spectra(patch)).sum(axis=0) / (energy + _RIDGE)
+        spectrum = (numerator * feature_spectra(patch, self._window)).sum(axis=0) / (
+            energy + _RIDGE
+        )
         shape = fft.irfft2(spectrum, self._window.shape)
         shape = cv2.resize(shape, patch.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-        is_target = (inside / (inside + outside + 1e-4))[_colour_bins(patch)]
+        is_target = (inside / (inside + outside + 1e-4))[colour_bins(patch)]
         colour = cv2.blur(is_target.astype(np.float32), self._target)
         response: Array = shape + self._colour_share * (colour - shape)
         return response
 
     def _statistics(self, patch: Image) -> list[Array]:
-        spectra, bins = self._spectra(patch), _colour_bins(patch)
+        spectra, bins = feature_spectra(patch, self._window), colour_bins(patch)
         histograms = (
-            np.bincount(bins[part], minlength=_BINS**3) / part.sum()
+            np.bincount(bins[part], minlength=COLOUR_BINS) / part.sum()
             for part in (self._inside, self._outside)
         )
         return [self._wanted * spectra.conj(), (abs(spectra) ** 2).sum(axis=0), *histograms]
-
-    def _spectra(self, patch: Image) -> Array:
-        lab = cv2.cvtColor(patch, cv2.COLOR_RGB2Lab).astype(np.float32) / 255
-        slopes = (cv2.Sobel(lab[..., 0], cv2.CV_32F, *axis, ksize=1) for axis in ((1, 0), (0, 1)))
-        strength, angle = cv2.cartToPolar(next(slopes), next(slopes))
-        strength /= cv2.blur(strength, (4 * _CELL_PX + 1,) * 2) + 0.02
-        turns = angle * (_ORIENTATIONS / np.pi) - np.arange(_ORIENTATIONS, dtype="f")[:, None, None]
-        apart = abs(turns - _ORIENTATIONS * np.rint(turns / _ORIENTATIONS))
-        planes = [*(strength * (1 - apart).clip(0)), *cv2.split(lab * _LAB_WEIGHTS)]
-        cells = np.array([cv2.resize(p, self._grid, interpolation=cv2.INTER_AREA) for p in planes])
-        spectra: Array = fft.rfft2((cells - cells.mean(axis=(1, 2), keepdims=True)) * self._window)
-        return spectra
-
-
-def _colour_bins(patch: Image) -> Array:
-    red, green, blue = np.moveaxis(patch // (256 // _BINS), 2, 0).astype(np.intp)
-    bins: Array = (red * _BINS + green) * _BINS + blue
-    return bins
