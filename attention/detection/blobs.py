@@ -101,11 +101,9 @@ def detect_blobs(
     rate_noise = (_FLOW_NOISE + _FAILED_FLOW_NOISE * (1 - explained)) * speeds + _LEAST_RATE_NOISE
     rate_noise /= scores
     turn_rate = complex(*motion.turn_rate)
-    is_fixed = np.abs(blobs.velocities - turn_rate) < abs(turn_rate) / 2
+    is_fixed = (np.abs(blobs.velocities - turn_rate) < abs(turn_rate) / 2).tolist()
     numbers = np.array((scores, values, _rarity(blobs), solidity, rate_noise)).tolist()
-    rows = zip(
-        blobs.centres + smear, half_sizes, velocities, *numbers, is_fixed.tolist(), strict=True
-    )
+    rows = zip(blobs.centres + smear, half_sizes, velocities, *numbers, is_fixed, strict=True)
     return [Detection(Source.MOTION if marked is None else Source.CUE, time, *row) for row in rows]
 
 
@@ -195,12 +193,8 @@ def _belong_together(blobs: _Blobs) -> Array:
 
 def _components(linked: Array) -> Array:
     """Return the groups × n membership of a small graph, far sooner than scipy checks one."""
-    paths = (
-        np.linalg.matrix_power(
-            (linked | linked.T | np.eye(len(linked), dtype=bool)).astype(float), len(linked)
-        )
-        > 0
-    )
+    steps = linked | linked.T | np.eye(len(linked), dtype=bool)
+    paths = np.linalg.matrix_power(steps, len(linked))
     groups: Array = paths[paths.argmax(axis=1) == np.arange(len(paths))]
     return groups
 

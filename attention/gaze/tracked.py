@@ -62,9 +62,8 @@ class TrackGaze:
             return GazeState(Pose(*self._direction.tolist()))
         self._has_moved_off &= not jumped
         wanted = self._settings.aim_height * track.half_size[1]
-        self._raised[1] += (wanted - self._raised[1]) * (
-            1 if jumped else min(1, dt / self._course_s)
-        )
+        share = 1 if jumped else min(1, dt / self._course_s)
+        self._raised[1] += (wanted - self._raised[1]) * share
         if jumped or math.dist(track.direction, self._imm.x[DIRECTION]) > track.size + _BLOB_ZONE:
             self._restart(track)
         else:

@@ -11,6 +11,7 @@ from saccadia.attention.presets import AttentionSettings
 from saccadia.attention.saliency.motion import Motion
 from saccadia.attention.selection.grid import SphereGrid
 from saccadia.attention.tracking.track import Track, share_of
+from saccadia.attention.zones import ignored
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array
 
@@ -23,6 +24,7 @@ class Activity:
         self._visits_s = np.zeros(self._grid.shape, np.float32)
         self._occupancy = np.zeros(self._grid.shape, np.float32)
         self._unseen_s = np.zeros(self._grid.shape, np.float32)
+        self._is_ignored = ignored(settings.ignore, self._grid.centres())
         self._first: Pose | None = None
         self._busy = 0.0
         """The share of the latest time in which something was going by."""
@@ -70,6 +72,7 @@ class Activity:
         resting = np.square(4 * self._occupancy * (self._unseen_s == 0))
         here, ratio = grid.index(pose), settings.gaze.switch_ratio
         gains += resting
+        gains[self._is_ignored] = 0
         # The busiest part of a screen is now here and now there.
         if gains.max() <= ratio * (gains[here] + resting[here]):
             return None

@@ -42,6 +42,12 @@ class SphereGrid:
         counts = np.bincount(flat, minlength=math.prod(self.shape))
         return counts.reshape(self.shape).astype(np.float32)
 
+    def centres(self) -> Array:
+        """Return the direction of every cell, along a last axis."""
+        cells = np.moveaxis(np.indices(self.shape), 0, -1)
+        directions: Array = (cells + 0.5 - np.divide(self.shape, 2)) * self.cell
+        return directions
+
     def direction(self, index: Iterable[float]) -> Pose:
         """Return the centre of a cell."""
         pairs = zip(index, self.shape, strict=True)

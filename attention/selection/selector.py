@@ -115,19 +115,17 @@ class Selector:
             # A fragment of something is over before it counts for much.
             weight *= min(1.0, track.evidence_s / settings.tracking.course_s)
         if self._reach is not None and not self._reach.holds(track.direction, self._near):
-            weight /= settings.memory.novelty
+            weight /= 4
         if settings.priority:
             weight *= float(zones.priority(settings.priority, track.direction[None])[0])
-        return (
-            weight if self._is_there(track) else weight * settings.tracking.blink_s / track.unseen_s
-        )
+        if not self._is_there(track):
+            weight *= settings.tracking.blink_s / track.unseen_s
+        return weight
 
     def _is_there(self, track: Track) -> bool:
         """A slow detector's boxes are old when they come, and the next are long in coming."""
-        is_awaited = (
-            track.source is Source.BOX and track.unseen_s < 2 * self._settings.tracking.course_s
-        )
-        return track.is_present or is_awaited
+        is_recent = track.unseen_s < 2 * self._settings.tracking.course_s
+        return track.is_present or (track.source is Source.BOX and is_recent)
 
     def _newness(self, track: Track) -> float:
         return math.exp(-self._records[track].looked_at_s / self._settings.memory.glance_s)

@@ -29,13 +29,11 @@ class UsualMotion:
         """Learn from the places in view."""
         settings, grid = self._settings, self._grid
         trends = {track: self._trend_of(track) for track in tracks if track.detected_at == time}
-        # A traveller comes last, as its limbs go to and fro.
+        # A traveller comes last, as its limbs go to and fro. It also clears the way behind it.
         for track in sorted(filter(trends.get, trends), key=trends.__getitem__, reverse=True):
             behind = (track.travel.mean - track.direction) / 2 * (trends[track] < 0)
-            window = grid.window(
-                track.direction + behind, track.half_size + abs(behind) + grid.cell
-            )
-            levels = *window, slice(_strength(track) + 1)
+            reach = track.half_size + abs(behind) + grid.cell
+            levels = *grid.window(track.direction + behind, reach), slice(_strength(track) + 1)
             self._trend[levels], self._moved_at[levels] = trends[track], time
         view = grid.view(pose)
         # A bough rests as it turns.
@@ -53,10 +51,8 @@ class UsualMotion:
         """Return from 0 to 1 how usual a track is. One that travels in or out is not."""
         if track.source is Source.BOX:
             return 0.0
-        places = track.direction.tolist(), track.travel.mean.tolist()
-        levels = [
-            float(self._level[*self._grid.index(place), _strength(track)]) for place in places
-        ]
+        cells = (self._grid.index(place.tolist()) for place in (track.direction, track.travel.mean))
+        levels = [float(self._level[*cell, _strength(track)]) for cell in cells]
         return min(1.0, min(levels) if self._is_passing(track) else max(levels))
 
     def _is_passing(self, track: Track) -> bool:
@@ -64,7 +60,6 @@ class UsualMotion:
         return covered > math.radians(self._settings.memory.roam_deg) and track.is_travelling
 
     def _trend_of(self, track: Track) -> float:
-        settings = self._settings
         if track.source is not Source.MOTION or (track.id is None and track.existence < 1 / 2):
             return 0.0
         if self._is_passing(track):

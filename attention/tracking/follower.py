@@ -85,9 +85,8 @@ class Follower:
             match = match._replace(likeness=0.0)
         self._likeness += (match.likeness - self._likeness) * share_of(dt, settings.smoothing_s)
         # One that seems to stand could be a post, and must match as well as one who returns.
-        if match.likeness > (
-            settings.return_match if is_hidden or is_still else settings.least_match
-        ):
+        least = settings.return_match if is_hidden or is_still else settings.least_match
+        if match.likeness > least:
             self._accept(picture, match, dt)
         # Anything under half its height is a part of something.
         others = [other for other in tracks if 2 * other.half_size[1] > track.half_size[1]]
@@ -174,9 +173,8 @@ class Follower:
     def _is_possible(self, rival: Track, expected: Array, bar: float) -> bool:
         if rival is self.track:
             return math.dist(expected, rival.direction) > rival.size / 2
-        nearest = expected.clip(
-            rival.direction - rival.half_size, rival.direction + rival.half_size
-        )
+        corners = rival.direction - rival.half_size, rival.direction + rival.half_size
+        nearest = expected.clip(*corners)
         return rival.is_present and 1 + self._settings.mismatch_cost - self._detour(nearest) > bar
 
     def _bar(self) -> float:

@@ -113,7 +113,7 @@ def replay(
 
 
 def _is_of_an_earlier_controller(recording: Recording) -> bool:
-    """A recording holds every setting, and 0.1.0 had none for tracking, or for a search's relief."""
+    """A recording holds every setting, and 0.1.0 had none for tracking or for relief."""
     settings = recording.settings["settings"]["policy"]
     if settings.get("name") == "search":
         return "relief" not in settings
