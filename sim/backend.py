@@ -22,7 +22,7 @@ from saccadia.sim.labels import outline_mask, pixel_box, pixel_boxes
 from saccadia.sim.outside import OutsideView
 from saccadia.sim.randomise import Randomise
 from saccadia.sim.render.bullet_scene import BulletScene
-from saccadia.sim.rig_errors import true_camera, with_backlash
+from saccadia.sim.rig_errors import stamp_error_s, true_camera, with_backlash
 from saccadia.sim.sensor import Sensor
 from saccadia.sim.stage import Renderer, Stage, SyntheticStage
 from saccadia.sim.truth import PixelBox, Truth
@@ -109,8 +109,7 @@ class SimBackend:
         self._close_head = close_with(self, head.close) if self._open_head else head.close
         # A head that has no simulation of its own is taken at its word.
         true_state = with_backlash(getattr(head, "true_state", head.state), spec, clock.now())
-        stamp_error_s = actual.delay_s - spec.camera.delay_s
-        camera = SimCamera(actual, self._stage, sensor, true_state, clock, stamp_error_s)
+        camera = SimCamera(actual, self._stage, sensor, true_state, clock, stamp_error_s(spec))
         self._started = _Started(camera, true_state)
         return Devices(head, camera, clock)
 

@@ -22,6 +22,11 @@ def true_camera(spec: RigSpec) -> CameraSpec:
     return camera.model_copy(update=changes)
 
 
+def stamp_error_s(spec: RigSpec) -> float:
+    """Return how much later than its exposure a picture is stamped, for want of the true delay."""
+    return true_camera(spec).delay_s - spec.camera.delay_s
+
+
 def with_backlash(
     motors: Callable[[float], HeadState], spec: RigSpec, start: float
 ) -> Callable[[float], HeadState]:

@@ -12,11 +12,14 @@ from scipy import fft
 
 from saccadia.attention.detection.patches import (
     CELL_PX,
-    COLOUR_BINS,
     colour_bins,
+    colour_histogram,
     cosine_window,
     feature_spectra,
+    offsets_in_target,
+    target_likelihood,
 )
+from saccadia.attention.running_mean import towards
 from saccadia.hal.support.arrays import Array, Image
 
 _PEAK_WIDTH = 0.08
@@ -48,14 +51,13 @@ class CorrelationFilter:
 
     def __init__(self, patch: Image, target: tuple[int, int]) -> None:
         self._window = cosine_window(patch)
-        (height, width), (rows, columns) = patch.shape[:2], self._window.shape
-        y, x = np.ogrid[:height, :width]
-        across, down = abs(x - (width - 1) / 2) / target[0], (y - (height - 1) / 2) / target[1]
-        reach = np.maximum(across, abs(down)).astype(np.float32)
-        band = np.floor((down + 0.5) * _BANDS)
-        self._regions = [*((across < _CORE) & (band == b) for b in range(_BANDS)), reach > 0.5]
+        rows, columns = self._window.shape
+        across, down = offsets_in_target(patch, target)
+        reach = np.maximum(abs(across), abs(down)).astype(np.float32)
+        is_core, band = abs(across) < _CORE, np.floor((down + 0.5) * _BANDS)
+        self._regions = [*(is_core & (band == b) for b in range(_BANDS)), reach > 0.5]
         self._band_px = round(2 * _CORE * target[0]), round(target[1] / _BANDS)
-        beyond_px = np.maximum((across - 0.5) * target[0], (abs(down) - 0.5) * target[1])
+        beyond_px = np.maximum((abs(across) - 0.5) * target[0], (abs(down) - 0.5) * target[1])
         self._support = beyond_px[CELL_PX // 2 :: CELL_PX, CELL_PX // 2 :: CELL_PX] < _OUTLINE_PX
 
         v, u = fft.fftfreq(rows)[:, None], fft.rfftfreq(columns)
@@ -73,8 +75,8 @@ class CorrelationFilter:
 
     def learn(self, features: Features, rate: float) -> None:
         """Replace a share `rate` of the model."""
-        self._template = self._template + rate * (features.spectra - self._template)
-        self._histograms += rate * (self._histograms_of(features) - self._histograms)
+        self._template = towards(self._template, features.spectra, rate)
+        self._histograms = towards(self._histograms, self._histograms_of(features), rate)
         self._filter = self._solve()
 
     def response(self, features: Features) -> Array:
@@ -83,7 +85,7 @@ class CorrelationFilter:
         shape = cv2.resize(shape, features.bins.shape[::-1], interpolation=cv2.INTER_CUBIC)
         inside, outside = self._histograms[:-1], self._histograms[-1]
         colour = np.zeros_like(shape)
-        for band, is_target in enumerate(inside / (inside + outside + 1e-4)):
+        for band, is_target in enumerate(target_likelihood(inside, outside)):
             rise = round(((_BANDS - 1) / 2 - band) * self._band_px[1])
             colour += np.roll(cv2.blur(is_target[features.bins], self._band_px), rise, axis=0)
         response: Array = shape + _COLOUR_SHARE * (colour / _BANDS - shape)
@@ -96,14 +98,13 @@ class CorrelationFilter:
         y, x = np.indices(self._window.shape) - (np.reshape(self._window.shape, (2, 1, 1)) - 1) / 2
         causes = np.array([-x * across - y * down, across, down, template])[..., self._support]
         causes = causes.reshape(len(causes), -1)
-        return float(
-            np.linalg.lstsq(causes @ causes.T, causes @ seen[:, self._support].ravel())[0][0]
-        )
+        fit = np.linalg.lstsq(causes @ causes.T, causes @ seen[:, self._support].ravel())[0]
+        return float(fit[0])
 
     def _histograms_of(self, features: Features) -> Array:
         """Return those of the bands, then that of the surroundings."""
-        parts = (features.bins[region] for region in self._regions)
-        return np.array([np.bincount(p, minlength=COLOUR_BINS) / len(p) for p in parts], np.float32)
+        histograms = [colour_histogram(features.bins, region) for region in self._regions]
+        return np.array(histograms, np.float32)
 
     def _solve(self) -> Array:
         """Fit the filter to the template by ADMM, and scale it to answer 1 there."""

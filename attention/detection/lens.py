@@ -6,6 +6,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
+from saccadia.attention.running_mean import share_of
 from saccadia.attention.saliency.motion import Motion
 from saccadia.hal.support.arrays import Array
 
@@ -55,7 +56,7 @@ class FixedToPicture:
             if is_pursuit or target.is_of_the_scene:
                 is_target = (np.abs(motion.directions - target.direction) < reach).all(axis=1)
 
-        shares, rate = self._share.ravel(), -math.expm1(-min(turn, _LONGEST_TURN) / _MEMORY)
+        shares, rate = self._share.ravel(), share_of(min(turn, _LONGEST_TURN), _MEMORY)
         before = shares[motion.cells]
         shares *= 1 - rate
         shares[motion.cells] = np.where(is_target | is_pursuit, before, shares[motion.cells] + rate)

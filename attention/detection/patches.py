@@ -11,7 +11,7 @@ from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array, Image
 
 CELL_PX = 3
-COLOUR_BINS = 16**3
+_COLOUR_BINS = 16**3
 _ORIENTATIONS = 6
 _LAB_WEIGHTS = np.array([1, 4, 4], np.float32)
 """Colour spans less of its range than lightness does."""
@@ -45,6 +45,13 @@ def patch_towards(picture: Picture, lens: Pinhole, direction: Pose) -> Image:
     return cv2.resize(patch, (lens.width, lens.height), interpolation=cv2.INTER_AREA)
 
 
+def offsets_in_target(patch: Image, target: tuple[int, int]) -> tuple[Array, Array]:
+    """Return each column's and row's offset from the centre, in the target's width and height."""
+    height, width = patch.shape[:2]
+    y, x = np.ogrid[:height, :width]
+    return (x - (width - 1) / 2) / target[0], (y - (height - 1) / 2) / target[1]
+
+
 def cosine_window(patch: Image) -> Array:
     """Return the window that tapers a patch's cells."""
     rows, columns = (side // CELL_PX for side in patch.shape[:2])
@@ -67,7 +74,19 @@ def feature_spectra(patch: Image, window: Array) -> Array:
 
 
 def colour_bins(patch: Image) -> Array:
-    """Return each pixel's bin, of `COLOUR_BINS`."""
+    """Return each pixel's bin of colour."""
     red, green, blue = np.moveaxis(patch >> 4, 2, 0).astype(np.intp)
     bins: Array = red << 8 | green << 4 | blue
     return bins
+
+
+def colour_histogram(bins: Array, region: Array) -> Array:
+    """Return the share of a region's pixels that is in each bin."""
+    shares: Array = np.bincount(bins[region], minlength=_COLOUR_BINS) / region.sum()
+    return shares
+
+
+def target_likelihood(inside: Array, outside: Array) -> Array:
+    """Return from two histograms how likely a pixel of each colour is to be of the target."""
+    likelihood: Array = inside / (inside + outside + 1e-4)
+    return likelihood

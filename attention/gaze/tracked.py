@@ -16,7 +16,8 @@ from saccadia.attention.gaze.imm import (
 from saccadia.attention.gaze.state import GazeState
 from saccadia.attention.modes import Mode
 from saccadia.attention.presets import AttentionSettings
-from saccadia.attention.tracking.track import Track, share_of, towards
+from saccadia.attention.running_mean import share_of, towards
+from saccadia.attention.tracking.track import Track
 from saccadia.hal.geometry import AngularVelocity, Pose
 from saccadia.hal.support.arrays import Array
 

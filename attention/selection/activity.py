@@ -8,9 +8,10 @@ import numpy as np
 
 from saccadia.attention.detection.blobs import solid_directions
 from saccadia.attention.presets import AttentionSettings
+from saccadia.attention.running_mean import share_of
 from saccadia.attention.saliency.motion import Motion
 from saccadia.attention.selection.grid import SphereGrid
-from saccadia.attention.tracking.track import Track, share_of
+from saccadia.attention.tracking.track import Track
 from saccadia.attention.zones import ignored
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Array
@@ -24,7 +25,8 @@ class Activity:
         self._visits_s = np.zeros(self._grid.shape, np.float32)
         self._occupancy = np.zeros(self._grid.shape, np.float32)
         self._unseen_s = np.zeros(self._grid.shape, np.float32)
-        self._is_ignored = ignored(settings.ignore, self._grid.centres())
+        self._centres = self._grid.centres()
+        self._is_ignored = ignored(settings.ignore, self._centres)
         self._first: Pose | None = None
         self._busy = 0.0
         """The share of the latest time in which something was going by."""
@@ -77,7 +79,7 @@ class Activity:
         if gains.max() <= ratio * (gains[here] + resting[here]):
             return None
         best = divmod(int(gains.argmax()), grid.shape[1])
-        return self._first if best == first else grid.direction(best)
+        return self._first if best == first else Pose(*self._centres[best].tolist())
 
     def _in_view(self, values: Array) -> Array:
         """Sum what a view from each cell would hold, counting its edges for less."""

@@ -47,8 +47,3 @@ class SphereGrid:
         cells = np.moveaxis(np.indices(self.shape), 0, -1)
         directions: Array = (cells + 0.5 - np.divide(self.shape, 2)) * self.cell
         return directions
-
-    def direction(self, index: Iterable[float]) -> Pose:
-        """Return the centre of a cell."""
-        pairs = zip(index, self.shape, strict=True)
-        return Pose(*((float(at) + 0.5 - count / 2) * self.cell for at, count in pairs))

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from saccadia.attention.detection.appearance import AppearanceModel
 from saccadia.attention.detection.colours import colour_distance, colour_signature
 from saccadia.attention.detection.detections import Detection, Picture, Source, size_of
+from saccadia.attention.running_mean import share_of, towards
 from saccadia.attention.tracking.settings import TrackingSettings
-from saccadia.attention.tracking.track import Track, share_of, towards
+from saccadia.attention.tracking.track import Track
 from saccadia.hal.support.arrays import Array
 
 

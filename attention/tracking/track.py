@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from saccadia.attention.detection.detections import Detection, Source, size_of
+from saccadia.attention.running_mean import share_of, towards
 from saccadia.attention.tracking.kalman import ConstantVelocity
 from saccadia.attention.tracking.recent_path import RecentPath
 from saccadia.attention.tracking.settings import TrackingSettings
@@ -201,9 +202,8 @@ class Track:
 
     def _learn_box(self, box: Detection) -> None:
         settings, elapsed = self._settings, box.time - self.boxed_at
-        self.half_size = towards(
-            self.half_size, box.half_size, share_of(elapsed, settings.course_s)
-        )
+        share = share_of(elapsed, settings.course_s)
+        self.half_size = towards(self.half_size, box.half_size, share)
         if self.colours is None:
             self.colours = box.colours
         elif box.colours is not None:
@@ -211,14 +211,3 @@ class Track:
             self.colours = towards(self.colours, box.colours, share)
         self.source, self.label, self.boxed_at = Source.BOX, box.label, box.time
         self.saliency, self.rarity, self.solidity = box.saliency * box.score, 1.0, 1.0
-
-
-def share_of(seconds: float, time_constant: float) -> float:
-    """Return the share of a running mean that so many seconds replace."""
-    return -math.expm1(-seconds / time_constant)
-
-
-def towards(old: Array, new: Array, share: float) -> Array:
-    """Return a running mean's next value."""
-    moved: Array = old + share * (new - old)
-    return moved

@@ -9,6 +9,7 @@ import math
 import cv2
 import numpy as np
 
+from saccadia.attention.running_mean import share_of
 from saccadia.attention.saliency.itti import itti_koch
 from saccadia.attention.saliency.maps import resize
 from saccadia.attention.saliency.motion import CELL_PX, Motion
@@ -91,7 +92,7 @@ class SceneCues:
 
     def _mean(self, name: str, value: Array, memory_s: float) -> Array:
         """Return the running mean of `value`, which forgets over `memory_s`."""
-        share = max(-math.expm1(-self._dt / memory_s), 1 / self._steps)
+        share = max(share_of(self._dt, memory_s), 1 / self._steps)
         mean = self._means.get(name, value)
         self._means[name] = mean + share * (value - mean)
         return self._means[name]

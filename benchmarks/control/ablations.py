@@ -81,12 +81,9 @@ def no_imm(context):
 
 def no_memory(context):
     """Nothing is new or usual, and the head stays where it lost its target."""
-    forgetful = [(UsualMotion, "familiarity", lambda *_: 0.0), (Selector, "_is_outdone", never)]
-    return Ablated(context, forgetful, idle="hold", memory={"novelty": 1})
-
-
-def never(*_):
-    return False
+    unfamiliar = UsualMotion, "familiarity", lambda *_: 0.0
+    unrivalled = Selector, "_is_outdone", lambda *_: False
+    return Ablated(context, [unfamiliar, unrivalled], idle="hold", memory={"novelty": 1})
 
 
 def plan(scenarios, seeds):

@@ -15,7 +15,7 @@ from saccadia.hal.spec import RigSpec
 from saccadia.hal.support.errors import InputError
 from saccadia.sim.mounted.head_body import HeadBody
 from saccadia.sim.mounted.stopwatch import Stopwatch
-from saccadia.sim.rig_errors import true_camera
+from saccadia.sim.rig_errors import stamp_error_s, true_camera
 from saccadia.sim.sensor import Sensor, blank_picture
 
 _SLACK_S = 1e-6
@@ -45,7 +45,7 @@ class MountedCamera:
         depth: bool,
     ) -> None:
         self._spec, self._think_s, self._has_depth = true_camera(spec), spec.think_s, depth
-        self._stamp_error_s = self._spec.delay_s - spec.camera.delay_s
+        self._stamp_error_s = stamp_error_s(spec)
         self._head, self._stopwatch, self._sensor = head, stopwatch, sensor
         self._true_state, self._clock = true_state, clock
         self._fps = min(self._spec.fps, self._spec.sensor_fps or math.inf)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from saccadia.attention.detection.detections import Picture
 from saccadia.attention.detection.patches import patch_layout, patch_towards
+from saccadia.attention.running_mean import share_of
 from saccadia.hal.geometry import Pinhole, Pose
 from saccadia.hal.support.arrays import Image
 from saccadia.robot.env.box import Box
@@ -77,7 +78,7 @@ class AppearancePolicy(BoxFollower):
         if score < self._usual_score * (settings.found_share if is_lost else settings.hidden_share):
             return None
         self._zoom = math.sqrt(self._zoom * zoom)
-        rate = -math.expm1(-view.dt / settings.memory_s)
+        rate = share_of(view.dt, settings.memory_s)
         self._usual_score += rate * (score - self._usual_score)
         self._staple.learn(self._patch(view, direction, self._zoom), rate)
         return direction

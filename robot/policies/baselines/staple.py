@@ -12,11 +12,14 @@ from scipy import fft
 
 from saccadia.attention.detection.patches import (
     CELL_PX,
-    COLOUR_BINS,
     colour_bins,
+    colour_histogram,
     cosine_window,
     feature_spectra,
+    offsets_in_target,
+    target_likelihood,
 )
+from saccadia.attention.running_mean import towards
 from saccadia.hal.support.arrays import Array, Image
 
 _RIDGE = 1e-2
@@ -43,12 +46,10 @@ class Staple:
 
     def __init__(self, patch: Image, target: tuple[int, int], colour_share: float) -> None:
         self._target, self._colour_share = target, colour_share
-        height, width = patch.shape[:2]
         self._window = cosine_window(patch)
         rows, columns = self._window.shape
-        y, x = np.ogrid[:height, :width]
-        across, down = abs(x - (width - 1) / 2) / target[0], abs(y - (height - 1) / 2) / target[1]
-        reach = np.maximum(across, down)
+        across, down = offsets_in_target(patch, target)
+        reach = np.maximum(abs(across), abs(down))
         self._inside, self._outside = reach < 0.4, reach > 0.5
         y, x = np.ogrid[:rows, :columns]
         squared = ((x - (columns - 1) / 2) ** 2 + (y - (rows - 1) / 2) ** 2) * CELL_PX**2
@@ -59,7 +60,7 @@ class Staple:
     def learn(self, patch: Image, rate: float) -> None:
         """Replace a share `rate` of the model."""
         pairs = zip(self._model, self._statistics(patch), strict=True)
-        self._model = [old + rate * (new - old) for old, new in pairs]
+        self._model = [towards(old, new, rate) for old, new in pairs]
 
     def find(self, patch: Image) -> Match:
         """Return the best place for the target."""
@@ -69,20 +70,16 @@ class Staple:
     def response(self, patch: Image) -> Array:
         """Return how well the target matches at each pixel."""
         numerator, energy, inside, outside = self._model
-        spectrum = (numerator * feature_spectra(patch, self._window)).sum(axis=0) / (
-            energy + _RIDGE
-        )
+        spectra = feature_spectra(patch, self._window)
+        spectrum = (numerator * spectra).sum(axis=0) / (energy + _RIDGE)
         shape = fft.irfft2(spectrum, self._window.shape)
         shape = cv2.resize(shape, patch.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-        is_target = (inside / (inside + outside + 1e-4))[colour_bins(patch)]
+        is_target = target_likelihood(inside, outside)[colour_bins(patch)]
         colour = cv2.blur(is_target.astype(np.float32), self._target)
         response: Array = shape + self._colour_share * (colour - shape)
         return response
 
     def _statistics(self, patch: Image) -> list[Array]:
         spectra, bins = feature_spectra(patch, self._window), colour_bins(patch)
-        histograms = (
-            np.bincount(bins[part], minlength=COLOUR_BINS) / part.sum()
-            for part in (self._inside, self._outside)
-        )
+        histograms = (colour_histogram(bins, part) for part in (self._inside, self._outside))
         return [self._wanted * spectra.conj(), (abs(spectra) ** 2).sum(axis=0), *histograms]
